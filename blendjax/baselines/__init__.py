@@ -1,0 +1,1 @@
+"""The systems that a model is compared with."""

@@ -1,0 +1,64 @@
+"""The `blendjax` command. Each subcommand is a module here with a `main(argv)`, imported only when called."""
+
+import importlib
+import io
+import logging
+import os
+import sys
+from typing import Any, NoReturn, TypeVar
+
+from blendjax.errors import InputError
+
+T = TypeVar("T")
+
+COMMANDS = {
+    "train": "Train a classifier and report on it.",
+    "predict": "Label new texts.",
+    "evaluate": "Score a model on labelled texts.",
+    "inspect": "Show how a file is read, before any training.",
+    "embed": "Write a blended table as word vectors.",
+    "compare": "Test whether one run or model beats another.",
+    "measure": "Measure the memory, size, speed and energy of prediction.",
+    "skyline": "Keep the rows of a table that no other row beats.",
+    "export": "Write a model as ONNX.",
+}
+
+
+def parse(arguments: type[T], command: str, argv: list[str], **options: Any) -> T:
+    """Fill a command's dataclass from its command line. Nested dataclasses give flags with no prefix."""
+    import tyro
+
+    markers = (tyro.conf.OmitArgPrefixes,)
+    return tyro.cli(arguments, prog=f"blendjax {command}", args=argv, config=markers, **options)
+
+
+def main(argv: list[str] | None = None) -> None:
+    command, *rest = (sys.argv[1:] if argv is None else argv) or ["--help"]
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    if command in ("-h", "--help"):
+        lines = (f"  {name:10}{purpose}" for name, purpose in COMMANDS.items())
+        print("usage: blendjax COMMAND [--help]\n", *lines, sep="\n")
+        return
+    if command not in COMMANDS:
+        _fail(f"There is no command {command!r}. Choose one of: {', '.join(COMMANDS)}.")
+
+    notes = logging.getLogger("blendjax")
+    notes.handlers, notes.propagate = [logging.StreamHandler()], False
+    notes.setLevel(logging.INFO)
+    try:
+        importlib.import_module(f"blendjax.cli.{command}").main(rest)
+        sys.stdout.flush()
+    except BrokenPipeError:  # The reader, such as `head`, has all it wants.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(1)
+    except (InputError, OSError) as error:
+        _fail(str(error))
+    except KeyboardInterrupt:
+        sys.exit(130)
+
+
+def _fail(message: str) -> NoReturn:
+    print(f"blendjax: {message}", file=sys.stderr)
+    sys.exit(2)

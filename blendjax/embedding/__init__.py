@@ -1,0 +1,1 @@
+"""From a teacher and static vectors to one lookup table."""

@@ -1,0 +1,1 @@
+"""Flax layers, stacks and heads."""

@@ -1,0 +1,1 @@
+"""A run's findings, for the terminal, TensorBoard and the browser."""

@@ -1,0 +1,1 @@
+"""The model file and prediction. Nothing here imports JAX."""

@@ -1,0 +1,1 @@
+"""From examples and a table to a trained model."""
