@@ -82,7 +82,7 @@ def _apply(name: Merge, static: Side, contextual: Side, constants: Constants) ->
 def standardise(x: Float[ArrayLike, "rows width"]) -> Float[Array, "rows width"]:
     """Centre each column, then scale the whole matrix to a mean square of 1. Constant input gives zeros.
 
-    One scale serves all columns: PPA after PCA leaves some holding only rounding noise, which must stay small.
+    One scale serves all columns: PPA after PCA leaves only rounding noise in some, which must stay small.
     """
     x = jnp.asarray(x, jnp.float32)
     # An exact scaling to below 1, so that no sum or square overflows.

@@ -35,7 +35,7 @@ def centre(x: Float[ArrayLike, "rows width"]) -> Float[Array, "rows width"]:
 
 
 def components(x: Float[ArrayLike, "rows width"]) -> Float[Array, "width width"]:
-    """The covariance's eigenvectors as columns, largest variance first, each with its largest loading positive."""
+    """The covariance's eigenvectors as columns, by falling variance; each largest loading is positive."""
     centred = centre(x)
     vectors = jnp.linalg.eigh(_matmul(centred.T, centred))[1][:, ::-1]
     largest = jnp.take_along_axis(vectors, jnp.argmax(jnp.abs(vectors), axis=0, keepdims=True), axis=0)

@@ -67,7 +67,7 @@ def _coordinates(ranking: Int[Array, " frequencies"], kept: Bool[Array, " freque
 
 
 def _by_loading(x: Vectors, spectrum: Filtered, dim: int, key: PRNGKeyArray) -> Array:
-    """Each leading component in turn takes the surviving frequency, not yet taken, with its largest loading."""
+    """Each leading component in turn takes the free surviving frequency that it loads most on."""
     count = len(spectrum.kept)
     loadings = jnp.square(components(spectrum.parts)[:, :count]).reshape(-1, count, count).sum(axis=0)
 

@@ -1,0 +1,121 @@
+"""A pretrained transformer, as a source of vectors for pieces, texts and tokens in context."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+from jaxtyping import Float, Int
+from tokenizers import Encoding, Tokenizer
+from tqdm import tqdm
+
+from blendjax.embedding import hub
+from blendjax.embedding.checkpoint import Architecture, Weights, read_architecture, read_tokenizer
+from blendjax.embedding.names import Layers
+from blendjax.errors import InputError
+
+if TYPE_CHECKING:
+    from blendjax.embedding.frozen import FrozenEncoder
+
+_PIECE_ROW = 24
+_TEXT_ROW = 64
+_TEXTS_AT_ONCE = 8192
+
+
+class Teacher:
+    """The model of a hub name or folder. Each of its files is read, or downloaded, when first needed."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    @cached_property
+    def revision(self) -> str:
+        return hub.revision(self.name)
+
+    @cached_property
+    def tokenizer(self) -> Tokenizer:
+        return read_tokenizer(self.name)
+
+    @property
+    def width(self) -> int:
+        return self._architecture.width
+
+    def input_embeddings(self) -> Float[np.ndarray, "vocab width"]:
+        """One row per piece of the tokeniser. Read-only."""
+        return self._words
+
+    def encode_pieces(
+        self, ids: Sequence[int] | Int[np.ndarray, " n"], layers: Layers
+    ) -> Float[np.ndarray, "n width"]:
+        """Each piece alone between the special tokens.
+
+        `last` is the mean of the last layer over the three positions; `max` is the maximum, at the piece's
+        own position, over the embedding layer and all hidden layers.
+        """
+        first, last = self.tokenizer.encode("").ids
+        states = self._encoder.states([(first, piece, last) for piece in ids], layers, _PIECE_ROW)
+        vectors = np.empty((len(ids), self.width), np.float32)
+        with self._bar(len(ids), "piece") as bar:
+            for index, three in states:
+                vectors[index] = three[1] if layers == "max" else three.mean(axis=0)
+                bar.update()
+        return vectors
+
+    def encode_texts(self, texts: Sequence[str], max_length: int = 128) -> Float[np.ndarray, "n width"]:
+        """The mean of the last layer over each text's tokens. An e5 model gets its prefix `query: `."""
+        prefix = "query: " if "e5" in re.split(r"[-_.]", Path(self.name).name.lower()) else ""
+        vectors = np.empty((len(texts), self.width), np.float32)
+        for index, _, states in self.token_states([prefix + text for text in texts], "last", max_length):
+            vectors[index] = states.mean(axis=0)
+        return vectors
+
+    def token_states(
+        self, texts: Sequence[str], layers: Layers, max_length: int = 128
+    ) -> Iterator[tuple[int, Encoding, Float[np.ndarray, "tokens width"]]]:
+        """Each text's index, tokens and states, special tokens included. Texts come in no set order."""
+        with self._bar(len(texts), "text") as bar:
+            for start in range(0, len(texts), _TEXTS_AT_ONCE):
+                encodings = self._tokenize(texts[start : start + _TEXTS_AT_ONCE], max_length)
+                sequences = [encoding.ids for encoding in encodings]
+                for index, states in self._encoder.states(sequences, layers, _TEXT_ROW):
+                    yield start + index, encodings[index], states
+                    bar.update()
+
+    def _tokenize(self, texts: Sequence[str], max_length: int) -> list[Encoding]:
+        self.tokenizer.enable_truncation(min(max_length, self._architecture.max_length))
+        try:
+            return self.tokenizer.encode_batch(list(texts))
+        finally:
+            self.tokenizer.no_truncation()
+
+    def _bar(self, total: int, unit: str) -> tqdm:
+        # `disable=None` shows the bar only on a terminal.
+        return tqdm(desc=Path(self.name).name, total=total, unit=unit, leave=False, disable=None)
+
+    @cached_property
+    def _architecture(self) -> Architecture:
+        return read_architecture(self.name)
+
+    @cached_property
+    def _weights(self) -> Weights:
+        _ = self._architecture  # A model that cannot be run is refused before its weights are downloaded.
+        return Weights(self.name)
+
+    @cached_property
+    def _words(self) -> Float[np.ndarray, "vocab width"]:
+        words, pieces = self._weights["words"], self.tokenizer.get_vocab_size()
+        if len(words) < pieces:
+            raise InputError(
+                f"{self.name} has {pieces:,} pieces in its tokeniser but vectors for {len(words):,}. "
+                "Save the model with its own tokeniser."
+            )
+        words.flags.writeable = False
+        return words[:pieces]
+
+    @cached_property
+    def _encoder(self) -> "FrozenEncoder":
+        from blendjax.embedding.frozen import FrozenEncoder
+
+        return FrozenEncoder(self._architecture, self._weights, self._words)
