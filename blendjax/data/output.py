@@ -1,0 +1,56 @@
+"""Users' text on its way out: it stays text in a spreadsheet and in a terminal."""
+
+import re
+from collections.abc import Iterable, Sequence
+from itertools import islice
+from typing import TextIO
+
+_FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
+_FORMULA_OR_BLANK_STARTS = frozenset("=+-@＝＋－＠ \t\r\n\v\f\xa0\u3000")
+_NUMBER = re.compile(r"[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][+-]?[0-9]+)?")
+GUARD = re.compile(f"'(?={_FORMULA.pattern})")
+"""The apostrophe that the writer puts before a formula, and the reader takes off again."""
+
+# C0 and C1 controls, line separators, bidirectional overrides and lone surrogates.
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+class CsvWriter:
+    """Not `csv.writer`: before Python 3.13 that leaves a carriage return bare if lines end in a line feed."""
+
+    def __init__(self, file: TextIO) -> None:
+        self._file = file
+
+    def writerow(self, row: Iterable[object]) -> None:
+        self.writerows([row])
+
+    def writerows(self, rows: Iterable[Iterable[object]]) -> None:
+        lines = (",".join(map(_cell, row)) or '""' for row in rows)
+        while block := list(islice(lines, 1000)):
+            self._file.write("\n".join(block) + "\n")
+
+
+def csv_writer(file: TextIO) -> CsvWriter:
+    """A CSV writer whose cells cannot become formulas. Plain numbers stay as they are."""
+    return CsvWriter(file)
+
+
+def printable(text: str) -> str:
+    """`text` on one line, with the characters that a terminal would obey written as escapes."""
+    return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def _cell(value: object) -> str:
+    text = "" if value is None else str(value)
+    if text[:1] in _FORMULA_OR_BLANK_STARTS and _FORMULA.match(text) and not _NUMBER.fullmatch(text):
+        text = "'" + text
+    if "," in text or '"' in text or "\n" in text or "\r" in text:
+        return '"' + text.replace('"', '""') + '"'
+    return text
+
+
+def some(items: Sequence[object], count: int = 8) -> str:
+    """The first few of many, for a message."""
+    return ", ".join(map(str, items[:count])) + (
+        f" and {len(items) - count:,} more" if len(items) > count else ""
+    )

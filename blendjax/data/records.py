@@ -1,0 +1,125 @@
+"""JSON, JSON Lines and Parquet: formats whose rows name their own fields."""
+
+import json
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any
+
+from blendjax.data.table import BLOCK_ROWS, Row, Table, in_blocks
+from blendjax.data.text import check_size
+from blendjax.errors import InputError
+
+# Numbers stay as typed. NaN is how pandas writes a missing value.
+_JSON = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None, strict=False)
+
+
+def read_json(source: str, lines: Iterator[str]) -> Table:
+    """JSON Lines or one JSON document, whichever the content is."""
+    numbered = ((number, line) for number, line in enumerate(lines, 1) if line.strip())
+    head = list(islice(numbered, 2))
+    if len(head) == 2 and _parses(head[0][1]):
+        records = ((number, _parse(source, line, number)) for number, line in chain(head, numbered))
+        return _tabulate(source, records, "line")
+    if not head:
+        return _tabulate(source, iter(()), "line")
+    (first, text), (last, more) = head[0], head[-1] if head[1:] else (head[0][0] + 1, "")
+    document = _parse(source, text + "\n" * (last - first - 1) + more + "".join(lines), first)
+    return _tabulate(source, enumerate(_records_in(source, document), 1), "record")
+
+
+def read_parquet(path: Path, *, whole: bool) -> Table:
+    import pyarrow
+    import pyarrow.parquet
+
+    def rows() -> Iterator[Row]:
+        try:
+            with pyarrow.parquet.ParquetFile(path) as file:
+                if whole:
+                    groups = map(file.metadata.row_group, range(file.num_row_groups))
+                    check_size(path, sum(group.total_byte_size for group in groups), file.metadata.num_rows)
+                yield file.schema_arrow.names
+                for batch in file.iter_batches(BLOCK_ROWS, use_threads=False):
+                    columns = [map(as_cell, column.to_pylist()) for column in batch.columns]
+                    yield from map(list, zip(*columns, strict=True))
+        except (pyarrow.ArrowException, OSError, UnicodeError, OverflowError) as error:
+            raise InputError(f"{path} cannot be read as Parquet ({error}). Export it again.") from error
+
+    found = rows()
+    return Table(str(path), next(found), in_blocks(enumerate(found, 1)), unit="row")
+
+
+def as_cell(value: Any) -> str:
+    """A value as a CSV file would hold it."""
+    if not isinstance(value, str):
+        if value is None or value != value:
+            return ""
+        if isinstance(value, bytes):
+            return value.decode(errors="replace")
+        nested = isinstance(value, list | dict)
+        value = json.dumps(value, ensure_ascii=False, default=str) if nested else str(value)
+    # JSON can escape half an emoji, which no tokeniser accepts.
+    return value if value.isascii() else value.encode(errors="replace").decode()
+
+
+def _parses(line: str) -> bool:
+    try:
+        _JSON.decode(line)
+    except (ValueError, RecursionError):
+        return False
+    return True
+
+
+def _parse(source: str, text: str, line: int) -> Any:
+    try:
+        return _JSON.decode(text.rstrip())
+    except json.JSONDecodeError as error:
+        raise InputError(
+            f"{source}, line {line + error.lineno - 1}, is not valid JSON: {error.msg} at character "
+            f"{error.colno}. Correct or remove it."
+        ) from error
+    except RecursionError as error:
+        raise InputError(f"{source}, line {line}, is nested too deeply. Use flat records.") from error
+
+
+def _records_in(source: str, document: Any) -> Iterable[Any]:
+    if not isinstance(document, dict):
+        return document if isinstance(document, list) else [document]
+    values = list(document.values())
+    if isinstance(document.get("columns"), list) and isinstance(document.get("data"), list):
+        return (
+            dict(zip(map(as_cell, document["columns"]), row, strict=False)) if isinstance(row, list) else row
+            for row in document["data"]
+        )
+    lists = [
+        key
+        for key, value in document.items()
+        if isinstance(value, list) and value and isinstance(value[0], dict)
+    ]
+    if len(lists) > 1:
+        raise InputError(f"{source} holds several lists of records, {lists}. Save each as a file of its own.")
+    if lists:
+        return document[lists[0]]
+    if values and all(isinstance(value, dict) for value in values):  # pandas' default: column, then index.
+        return ({key: column.get(index) for key, column in document.items()} for index in values[0])
+    if values and all(isinstance(value, list) and len(value) == len(values[0]) for value in values):
+        return (dict(zip(document, row, strict=True)) for row in zip(*values, strict=True))
+    return [document]
+
+
+def _fields(record: Any) -> dict[str, Any]:
+    if isinstance(record, dict):
+        return record
+    if isinstance(record, list):
+        return {str(number): value for number, value in enumerate(record, 1)}
+    return {"text": record}
+
+
+def _tabulate(source: str, records: Iterator[tuple[int, Any]], unit: str) -> Table:
+    head = list(islice(records, BLOCK_ROWS))
+    keys = list({key: None for _, record in head for key in _fields(record)})
+    rows = (
+        (line, list(map(as_cell, map(_fields(record).get, keys)))) for line, record in chain(head, records)
+    )
+    named = not any(isinstance(record, list) for _, record in head)
+    return Table(source, list(map(as_cell, keys)), in_blocks(rows), named, unit)
