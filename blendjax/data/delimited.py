@@ -157,10 +157,10 @@ def _has_plain_quotes(head: list[str], dialect: _Dialect) -> bool:
             lines.popleft()
             continue
         row, spanned = _quoted_row(lines, iter(()), dialect, width)
+        if row is None and not lines and len(head) >= BLOCK_ROWS:  # The sample may have cut a row short.
+            break
         if row is None:
             lines.extendleft(reversed(spanned[1:]))
-        if row is None and not lines[1:] and len(head) >= BLOCK_ROWS:
-            break
         balance += 1 if row is None or row == dialect.split(spanned[0]) else -1
     return balance > 0
 
