@@ -58,7 +58,7 @@ class Energy:
         return Energy(self.seconds + other.seconds, **parts)
 
     def bill(self, settings: EnergySettings) -> dict[str, Any]:
-        """The figures as JSON, with kWh = overhead × joules / 3.6e6 and kg CO2e = grid intensity × kWh."""
+        """The figures as JSON, with kWh = overhead * joules / 3.6e6 and kg CO2e = grid intensity * kWh."""
         kwh = settings.overhead * self.joules / JOULES_PER_KWH
         parts = {
             name: {"joules": part.joules, "basis": "measured" if part.measured else "estimated"}
