@@ -143,6 +143,6 @@ def binary_blocks(stream: IO[bytes], name: str, form: Format) -> Iterator[Block]
         rest, count = data[end:], count + len(words)
     if rest.strip() or len(rest) > MAX_LINE:
         raise InputError(
-            f"{name}, entry {count + 1}: expected a word and {form.width} numbers in word2vec's binary format. "
+            f"{name}, entry {count + 1}: expected a word and {form.width} binary numbers. "
             "The file is cut short or damaged; download or export it again."
         )
