@@ -30,13 +30,13 @@ def check_width(width: int, dim: int) -> None:
         raise InputError(f"Vectors of width {width} cannot give {dim} dimensions. Choose a lower --dim.")
 
 
-def centre(x: Float[ArrayLike, "rows width"]) -> Float[Array, "rows width"]:
-    return x - jnp.mean(x, axis=0, keepdims=True)
+def _centre(x: Float[ArrayLike, "rows width"]) -> Float[Array, "rows width"]:
+    return jnp.subtract(x, jnp.mean(x, axis=0, keepdims=True))
 
 
 def components(x: Float[ArrayLike, "rows width"]) -> Float[Array, "width width"]:
     """The covariance's eigenvectors as columns, by falling variance; each largest loading is positive."""
-    centred = centre(x)
+    centred = _centre(x)
     vectors = jnp.linalg.eigh(_matmul(centred.T, centred))[1][:, ::-1]
     largest = jnp.take_along_axis(vectors, jnp.argmax(jnp.abs(vectors), axis=0, keepdims=True), axis=0)
     return vectors * jnp.sign(largest)
@@ -46,13 +46,13 @@ def components(x: Float[ArrayLike, "rows width"]) -> Float[Array, "width width"]
 def pca(x: Float[ArrayLike, "rows width"], dim: int) -> Float[Array, "rows dim"]:
     """(x - mean) U, where U holds the `dim` leading components."""
     check_width(jnp.shape(x)[1], dim)
-    return _matmul(centre(x), components(x)[:, :dim])
+    return _matmul(_centre(x), components(x)[:, :dim])
 
 
 @partial(jax.jit, static_argnames="directions")
 def ppa(x: Float[ArrayLike, "rows width"], directions: int = DIRECTIONS) -> Float[Array, "rows width"]:
     """(x - mean)(I - U Uᵀ): the vectors without their mean and their leading components U."""
-    centred, leading = centre(x), components(x)[:, :directions]
+    centred, leading = _centre(x), components(x)[:, :directions]
     return centred - _matmul(_matmul(centred, leading), leading.T)
 
 
@@ -61,8 +61,8 @@ def postprocess(x: Float[ArrayLike, "rows width"], chain: Chain, dim: int) -> Fl
 
     PPA removes 7 directions, but never more than half of them, so that narrow vectors are not erased.
     """
-    x = jnp.asarray(x)
-    check_width(x.shape[1], dim)
+    vectors = jnp.asarray(x)
+    check_width(vectors.shape[1], dim)
     for step in CHAINS[chain] if dim else ():
-        x = pca(x, dim) if step == "pca" else ppa(x, min(DIRECTIONS, x.shape[1] // 2))
-    return x[:, :dim]
+        vectors = pca(vectors, dim) if step == "pca" else ppa(vectors, min(DIRECTIONS, vectors.shape[1] // 2))
+    return vectors[:, :dim]

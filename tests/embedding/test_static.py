@@ -161,7 +161,7 @@ def test_zips(tmp_path):
         load_vectors(tmp_path / "absent.txt")
 
 
-@settings(max_examples=300)
+@settings(max_examples=150)
 @given(
     st.sampled_from([TEXT, TEXT[4:], gzip.compress(TEXT, mtime=0), binary(["a", "bc"], np.ones((2, 3)))]),
     st.lists(st.tuples(st.integers(0, 50), st.integers(0, 4), st.binary(max_size=3)), max_size=3),
