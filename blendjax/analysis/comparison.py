@@ -1,6 +1,6 @@
 """Several runs or models on the same rows, each against the first."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,7 +9,10 @@ from blendjax.analysis import metrics
 from blendjax.analysis.paired import Difference, difference
 from blendjax.analysis.scorecard import Scorecard
 from blendjax.analysis.variance import spread
+from blendjax.data.labels import label_key
 from blendjax.errors import InputError
+
+Cards = Sequence[tuple[str, Scorecard]]
 
 
 @dataclass(frozen=True)
@@ -37,19 +40,19 @@ class Comparison:
     """The same on the rows that no system was trained on, if some rows are such and some are not."""
 
 
-def compare(cards: Mapping[str, Scorecard]) -> Comparison:
+def compare(cards: Cards) -> Comparison:
     aligned = _aligned(cards)
-    fresh = ~np.any([card.trained_on for card in aligned.values()], axis=0)
+    fresh = ~np.any([card.trained_on for _, card in aligned], axis=0)
     if fresh.all() or not fresh.any():
         return _compare(aligned)
-    fair = _compare({name: _take(card, np.flatnonzero(fresh)) for name, card in aligned.items()})
+    fair = _compare([(name, _take(card, np.flatnonzero(fresh))) for name, card in aligned])
     return replace(_compare(aligned), without_trained_rows=fair)
 
 
-def _compare(cards: Mapping[str, Scorecard]) -> Comparison:
-    first = next(iter(cards.values()))
+def _compare(cards: Cards) -> Comparison:
+    _, first = cards[0]
     systems = []
-    for name, card in cards.items():
+    for name, card in cards:
         accuracy, decisions = spread(card.correct), card.predicted.astype(np.float32)
         f1 = metrics.per_class(card.truth, decisions, card.multilabel).f1
         system = System(
@@ -70,26 +73,25 @@ def _compare(cards: Mapping[str, Scorecard]) -> Comparison:
     return Comparison(len(first.rows), {label: rows for label, rows in support if rows}, systems)
 
 
-def _aligned(cards: Mapping[str, Scorecard]) -> dict[str, Scorecard]:
+def _aligned(cards: Cards) -> Cards:
     """The cards with their rows in one order. They must have the same texts with the same labels."""
-    keys = {name: _keys(card) for name, card in cards.items()}
-    first = next(iter(cards))
-    for name, own in keys.items():
-        if sorted(own) != sorted(keys[first]):
+    first, wanted = cards[0][0], sorted(_keys(cards[0][1]))
+    aligned = []
+    for name, card in cards:
+        keys = _keys(card)
+        if sorted(keys) != wanted:
             raise InputError(
                 f"{first} and {name} were not scored on the same labelled rows: they have "
-                f"{len(keys[first]):,} and {len(own):,}, and share {len(set(own) & set(keys[first])):,}. "
+                f"{len(wanted):,} and {len(keys):,}, and share {len(set(keys) & set(wanted)):,}. "
                 "Score both on one file with --test FILE."
             )
-    return {
-        name: _take(card, np.array(sorted(range(len(card.rows)), key=keys[name].__getitem__)))
-        for name, card in cards.items()
-    }
+        aligned.append((name, _take(card, np.array(sorted(range(len(keys)), key=keys.__getitem__)))))
+    return aligned
 
 
 def _keys(card: Scorecard) -> list[tuple[int, tuple[str, ...]]]:
-    """Each row's text and labels. The reader spells a label as each model does, so case is ignored."""
-    labels = np.array([label.casefold() for label in card.labels.tolist()], object)
+    """Each row's text and labels. The reader spells a label as each model does, so spelling is ignored."""
+    labels = np.array([label_key(label) for label in card.labels.tolist()], object)
     return [
         (row, tuple(sorted(labels[marks]))) for row, marks in zip(card.rows.tolist(), card.truth, strict=True)
     ]

@@ -78,7 +78,7 @@ def assess(record: Record, right: Answers, data_map: DataMap) -> Findings:
     class_sizes = record.train.truth(record.classes).sum(axis=0)
     billing = EnergySettings(**{field.name: record.settings[field.name] for field in fields(EnergySettings)})
     return Findings(
-        *np.mean([astuple(scores) for scores in each], axis=0).tolist(),
+        **asdict(metrics.Scores(*np.mean(list(map(astuple, each)), axis=0).tolist())),
         scored_on=record.scored_on,
         source=record.scored.source,
         rows=len(record.scored),

@@ -5,7 +5,7 @@ import statistics
 import subprocess
 import tempfile
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -15,6 +15,7 @@ import psutil
 
 from blendjax.analysis.energy import Meter
 from blendjax.analysis.settings import EnergySettings
+from blendjax.data.stream import Batch
 from blendjax.errors import InputError
 
 POLL_SECONDS = 0.01
@@ -53,6 +54,18 @@ def measure(
         rows_per_second=rows / energy.seconds if rows else None,
         energy=energy.bill(settings),
     )
+
+
+def throughput(predict: Callable[[Any], object], batches: Iterable[Batch]) -> tuple[int, float | None]:
+    """The number of rows, and how many a second a loaded model predicts, seeing each for the first time."""
+    rows, seconds = 0, 0.0
+    for batch in batches:
+        inputs = batch.texts if batch.pairs is None else list(zip(batch.texts, batch.pairs, strict=True))
+        started = time.perf_counter()
+        predict(inputs)
+        seconds += time.perf_counter() - started
+        rows += len(inputs)
+    return rows, rows / seconds if rows else None
 
 
 def model_files(paths: Sequence[Path]) -> list[Path]:

@@ -17,7 +17,6 @@ BLUE, AMBER, RED, GREY, INK = "#2563b0", "#d9930d", "#c2412d", "#8b95a3", "#2730
 
 _STYLE = {
     "font.size": 10,
-    "text.parse_math": False,
     "text.color": INK,
     "axes.labelcolor": INK,
     "axes.edgecolor": "#c5ccd6",
@@ -72,6 +71,6 @@ class Plot:
 
 
 def short(name: str, length: int = 18) -> str:
-    """A user's text, fit for an axis."""
-    name = printable(name)
-    return name if len(name) <= length else name[: length - 1] + "…"
+    """A user's text, fit for an axis: Matplotlib reads what is between dollar signs as a formula."""
+    name = printable(name).replace("\ufffe", "").replace("\uffff", "")  # XML allows neither.
+    return (name if len(name) <= length else name[: length - 1] + "…").replace("$", r"\$")

@@ -15,7 +15,6 @@ from blendjax.report.drawing import AMBER, BLUE, GREY, INK, RED, Plot, short
 
 MOST_POINTS = 2000
 MOST_NAMED_CLASSES = 12
-_ABOVE = {"loc": "lower left", "bbox_to_anchor": (0, 1), "ncols": 3, "borderpad": 0, "handletextpad": 0.3}
 
 
 def of_run(found: Findings, mapped: DataMap, curves: Mapping[str, np.ndarray]) -> dict[str, Plot]:
@@ -89,13 +88,14 @@ def data_map(mapped: DataMap) -> Plot:
         axes = figure.subplots()
         for name, colour, marker in zip(REGIONS, (BLUE, AMBER, RED), "os^", strict=True):
             inside, label = region == name, f"{name} {mapped.shares[name]:.0%}"
-            dots = {"color": colour, "ms": 4, "mew": 0, "alpha": 0.6, "label": label}
-            axes.plot(variability[inside], confidence[inside], marker, **dots)
+            axes.plot(
+                variability[inside], confidence[inside], marker, c=colour, ms=4, mew=0, alpha=0.6, label=label
+            )
         axes.axvline(AMBIGUOUS_VARIABILITY, color=GREY, lw=0.8, ls="--")
         axes.plot([0, AMBIGUOUS_VARIABILITY], [EASY_CONFIDENCE] * 2, color=GREY, lw=0.8, ls="--")
         right = 1.15 * max(variability.max(), AMBIGUOUS_VARIABILITY)
         axes.set(xlim=(0, right), ylim=(0, 1.02), xlabel="Variability", ylabel="Confidence")
-        axes.legend(**_ABOVE, markerscale=1.8, columnspacing=1)
+        axes.legend(loc=(0, 1.02), ncols=3, handletextpad=0.1, markerscale=1.8, columnspacing=1)
 
     rows = zip(variability.tolist(), confidence.tolist(), region.tolist(), strict=True)
     return Plot(draw, ("variability", "confidence", "region"), list(rows))
@@ -115,11 +115,15 @@ def confusion(scored: Evaluation) -> Plot:
         axes.grid(False)
         if len(labels) > MOST_NAMED_CLASSES:
             return
-        names = [f"{short(label, 14)}  {number}" for number, label in zip(numbers, labels, strict=True)]
-        axes.set_position((0.33, 0.14, 0.65, 0.83))
-        axes.set_xticks(numbers)
-        axes.set_yticks(numbers, names)
-        axes.set_ylabel("")
+        across = down = [short(label, 13) for label in labels]
+        # Numbers serve where names would collide, or may be in a script that the font lacks.
+        if len(labels) * (max(map(len, across)) + 1) > 40 or not "".join(labels).isascii():
+            across = [f"#{number}" for number in numbers]
+            down = [f"{name} {number}" for name, number in zip(down, across, strict=True)]
+        left = 0.08 + 0.016 * max(map(len, down))
+        axes.set_position((left, 0.14, 0.98 - left, 0.83))
+        axes.set_xticks(numbers, across, size=9 if len(labels) <= 8 else 7)
+        axes.set_yticks(numbers, down, size=9)
         for row, column in np.argwhere(counts):
             colour, size = "white" if shares[row, column] > 0.6 else INK, 10 if len(labels) <= 6 else 7
             axes.text(column + 1, row + 1, counts[row, column], ha="center", va="center", c=colour, size=size)

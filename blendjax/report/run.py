@@ -40,7 +40,7 @@ def write(record: Record, folder: Path, plots: Literal["svg", "pdf"] | None = No
     scorecard.score(record.scored, right, record.probabilities, fingerprints(record.train), held_out).save(
         folder
     )
-    images = {key: drawn[key].render("png") for key in ("confusion", "data-map") if key in drawn}
+    images = {key: plot.render("png") for key, plot in drawn.items() if key in ("confusion", "data-map")}
     _write_folder(folder / "tensorboard", lambda draft: board.write(draft, name, record, found, images))
     if plots:
         (folder / "plots").mkdir(exist_ok=True)

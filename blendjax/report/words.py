@@ -74,9 +74,7 @@ def basis(found: Findings) -> str:
 
 
 def verdicts(found: Findings) -> list[str]:
-    guess = "always guessing the " + (
-        "commoner answer per label" if found.multilabel else "largest class"
-    )
+    guess = "always guessing the " + ("commoner answer per label" if found.multilabel else "largest class")
     rivals = {"majority": guess, "pooled path": "the pooled path alone"}
     return [
         f"{baseline.difference.verdict.capitalize()} {rivals.get(name, name)}: {gap(baseline.difference)}."
@@ -115,10 +113,8 @@ def variation(found: Findings) -> dict[str, str]:
     if found.disagreement is None:
         said["Seeds"] = "one, so no standard deviation; --seeds 20 measures it"
     else:
-        each = found.variance.each
-        said["Seeds"] = (
-            f"from {span((min(each), max(each)))}; two seeds disagree on {percent(found.disagreement)} of rows"
-        )
+        extremes = min(found.variance.each), max(found.variance.each)
+        said["Seeds"] = f"from {span(extremes)}; two seeds disagree on {percent(found.disagreement)} of rows"
     if found.draws and found.draws.accuracy.std is not None:
         over = found.draws.accuracy
         said["Draws"] = (
@@ -127,8 +123,8 @@ def variation(found: Findings) -> dict[str, str]:
         )
         if found.draws.draw_std is not None and found.draws.seed_std is not None:
             said["Draws"] += (
-                f"; apart, the draw gives {points(found.draws.draw_std)} "
-                f"and the seed {points(found.draws.seed_std)}"
+                f"; the draw alone has a standard deviation of {points(found.draws.draw_std)}, "
+                f"the seed alone of {points(found.draws.seed_std)}"
             )
     return said
 
