@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-import ml_dtypes  # noqa: F401  (Importing it teaches NumPy the bfloat16 that some files hold.)
 import numpy as np
 from safetensors import SafetensorError, safe_open
 from tokenizers import Tokenizer
@@ -98,6 +97,8 @@ class Weights:
     """A safetensors file under our names, such as `words` and `3.query.bias`. Each is read when asked for."""
 
     def __init__(self, name: str) -> None:
+        import ml_dtypes  # noqa: F401  (It teaches NumPy the bfloat16 that some files hold.)
+
         self._path = hub.fetch(name, "model.safetensors")
         try:
             self._file = safe_open(self._path, framework="numpy")

@@ -41,7 +41,8 @@ def test_tiny_models_match_pytorch(kind):
 
 
 @pytest.mark.parametrize("name", [name for name in RECORDED if "/" in name])
-def test_real_models_match_pytorch(name):
+def test_real_models_match_pytorch(name, monkeypatch):
+    monkeypatch.setattr("blendjax.embedding.packing.TOKENS_PER_DEVICE", 64)  # Less padding to compute.
     teacher = Teacher(name)
     states = {index: states[:, :4] for index, _, states in teacher.token_states(TEXTS, "max")}
     assert_allclose(states[0], RECORDED[name]["tokens_max"], atol=1e-4)
