@@ -29,7 +29,7 @@ def check_trainable(examples: Examples) -> None:
         )
     if lone == len(counts) or (len(counts) > 20 and lone > 0.9 * counts.total()):
         raise InputError(
-            f"{source} has a different label{where} on {'every' if lone == len(counts) else 'nearly every'} row, "
+            f"{source} has a different label{where} on {'nearly ' * (lone < len(counts))}every row, "
             f"such as {_quoted(list(counts)[:3])}. A class needs several examples.{advice}"
         )
     if len(counts) > limits.MAX_CLASSES:
@@ -77,7 +77,8 @@ def _repeats(examples: Examples, prints: np.ndarray) -> list[str]:
     notes = []
     if repeats := sorted(examples.lines[row] for rows in copies.values() for row in rows[1:]):
         notes.append(
-            f"{_rows(len(repeats))} with a duplicate of an earlier text ({_lines(repeats)}). Copies stay on one side of every split."
+            f"{_rows(len(repeats))} with a duplicate of an earlier text ({_lines(repeats)}). "
+            f"Copies stay on one side of every split."
         )
     if labels := examples.labels:
         conflicts = [rows for rows in copies.values() if len({labels[row] for row in rows}) > 1]
@@ -108,16 +109,18 @@ def _doubtful_labels(examples: Examples) -> list[str]:
         ]
         if joined:
             notes.append(
-                f"{_quoted(joined[:3])} is read as one label. For several per row, pass --label-separator '{separator}'."
+                f"{_quoted(joined[:3])} is read as one label. "
+                f"For several per row, pass --label-separator '{separator}'."
             )
     return notes
 
 
 def _against_training(test: Examples, train: Examples, prints: np.ndarray) -> list[str]:
     notes = []
-    if leaked := [test.lines[row] for row in np.flatnonzero(np.isin(fingerprints(test), prints))]:
+    if leaked := [test.lines[row] for row in np.flatnonzero(np.isin(fingerprints(test), prints)).tolist()]:
         notes.append(
-            f"{_rows(len(leaked))} with a text that also occurs in training ({_lines(leaked)}), which flatters the score."
+            f"{_rows(len(leaked))} with a text that also occurs in training ({_lines(leaked)}), "
+            f"which flatters the score."
         )
     if unseen := sorted(set(test.classes) - set(train.classes)):
         rows = sum(not set(labels).isdisjoint(unseen) for labels in test.labels or ())

@@ -45,19 +45,6 @@ class _Column:
         return self.worded and self.length >= 2.5 and (self.varied or self.length >= 6)
 
 
-def expected_names(options: Reading, like: Layout | None) -> list[str]:
-    """The column names that the flags and the model lead us to expect."""
-    like = like or Layout()
-    given = (
-        options.pair_column,
-        options.label_column,
-        options.group_column,
-        like.pair_column,
-        like.label_column,
-    )
-    return [*options.text_column, *like.text_columns, *filter(None, given)]
-
-
 def find_roles(
     table: Table,
     sample: Sequence[Row],
@@ -98,15 +85,17 @@ def find_roles(
         free.remove(found[0])
     notes = []
     candidates = _text_candidates(free, needs_label=labelled and label is None)
+    if pairs and not labelled and not table.named and len(candidates) < 2:  # Both texts are just short.
+        candidates = [column for column in free if column.worded and column.varied]
     if not texts:
         texts, pair = _choose_texts(table, candidates, pair, pairs)
         if len(texts) > 1:
             notes.append(f"joined the columns {_listed(table, texts)} into one text. --text-column chooses.")
-    elif pair is None and (pairs or (pairs is None and len(texts) == 1)):
+    elif pair is None and pairs:
         partners = [column for column in candidates if names.is_pair(table.header[texts[0]], column.name)]
-        if pairs and len(partners) != 1:
+        if len(partners) != 1:
             raise _needs_pair(table)
-        pair = partners[0].index if pairs else None
+        pair = partners[0].index
     if not labelled:
         label = None
     elif label is None:
@@ -115,7 +104,8 @@ def find_roles(
     used = [index for index in (*texts, pair, label) if index is not None]
     if len(set(used)) < len(used):
         raise InputError(
-            f"{table.source}: one column cannot serve twice. Check --text-column, --pair-column and --label-column."
+            f"{table.source}: one column cannot serve twice. "
+            f"Check --text-column, --pair-column and --label-column."
         )
     unused = [column.index for column in columns if column.filled and column.index not in (*used, group)]
     if unused := [index for index in unused if labelled or columns[index] in candidates]:
@@ -163,7 +153,8 @@ def _position(table: Table, wanted: str) -> int | None:
     if len(found) > 1:
         numbers = " or ".join(str(index + 1) for index in found)
         raise InputError(
-            f"{table.source} has several columns named {wanted!r}. Choose by number, {numbers}, with --text-column or --label-column."
+            f"{table.source} has several columns named {wanted!r}. "
+            f"Choose by number, {numbers}, with --text-column or --label-column."
         )
     if found:
         return found[0]
@@ -204,8 +195,8 @@ def _find_again(
         texts = tuple(index for index in found if index is not None)
         if texts and None in found:
             raise InputError(
-                f"{table.source} lacks the column {like.text_columns[found.index(None)]!r}, one of those joined in "
-                f"training; it has {_listed(table)}. Choose with --text-column."
+                f"{table.source} lacks the column {like.text_columns[found.index(None)]!r}, which "
+                f"was joined in training; it has {_listed(table)}. Choose with --text-column."
             )
     if pair is None and like.pair_column and (index := find(like.pair_column)) not in texts:
         pair = index
@@ -238,7 +229,8 @@ def _choose_texts(
 ) -> tuple[tuple[int, ...], int | None]:
     if not candidates:
         raise InputError(
-            f"{table.source} has no column that looks like text; it has {_listed(table)}. Choose one with --text-column."
+            f"{table.source} has no column that looks like text; it has {_listed(table)}. "
+            f"Choose one with --text-column."
         )
     if pair is None:
         couples = [
@@ -262,10 +254,11 @@ def _choose_texts(
         if names.key(column.name) == "text" and not any(names.is_pair("text", other.name) for other in bodies)
     ]
     bodies = plain or [column for column in bodies if not names.is_circumstance(column.name)]
-    if len(bodies) == 1 or not bodies and headings:
+    if len(bodies) == 1 or (headings and not bodies):
         return tuple(column.index for column in headings + bodies), pair
     raise InputError(
-        f"{table.source} has several columns of text: {_listed(table, [column.index for column in candidates])}. "
+        f"{table.source} has several columns of text: "
+        f"{_listed(table, [column.index for column in candidates])}. "
         "Choose with --text-column (several are joined); for a pair, give the second with --pair-column."
     )
 
@@ -303,5 +296,6 @@ def _choose_label(table: Table, free: list[_Column], like: Layout | None) -> int
         )
     advice = " If it has more than one column, name the --separator." if len(table.header) == 1 else ""
     raise InputError(
-        f"{table.source} has no column that looks like a label; it has {_listed(table)}. Choose one with --label-column.{advice}"
+        f"{table.source} has no column that looks like a label; it has {_listed(table)}. "
+        f"Choose one with --label-column.{advice}"
     )

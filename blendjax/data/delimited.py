@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from itertools import chain, islice
 
-from blendjax.data import limits, names
+from blendjax.data import limits
 from blendjax.data.options import Reading
 from blendjax.data.output import GUARD
 from blendjax.data.table import (
@@ -23,7 +23,7 @@ from blendjax.data.table import (
 )
 from blendjax.errors import InputError
 
-_SEPARATORS = "\t;,|"
+SEPARATORS = "\t;,|"
 _NONE = "\n"
 """The separator of a file with one column: no line has it inside."""
 
@@ -45,17 +45,12 @@ class _Dialect:
         return line.removesuffix("\n").split(self.separator)
 
 
-def read_delimited(
-    source: str, lines: Iterator[str], options: Reading, expected: Collection[str], *, plain: bool
-) -> Table:
-    """`plain` files hold one text a line, unless they start with the `expected` columns."""
+def read_delimited(source: str, lines: Iterator[str], options: Reading, expected: Collection[str]) -> Table:
     csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_LINE))
     head, first_line = take_lines(lines), 1
     separator = _given_separator(options.separator)
     if head and (hint := re.fullmatch(r'"?sep=([^"\n])"?\n', head[0])):
         separator, head, first_line = separator or hint[1], head[1:], 2
-    if plain and separator is None and options.header != "yes" and not _starts_with(head, expected):
-        separator = _NONE
     if separator == _NONE and options.header != "yes":
         return Table(
             source, ["text"], _blocks(source, chain(head, lines), 1, _Dialect(_NONE, "none"), 1), False
@@ -65,7 +60,7 @@ def read_delimited(
     starts, rows = _sample(head, dialect)
     start, named = find_start(source, rows, options.header, expected)
     width = len(rows[start]) if named else usual_width(rows)
-    header = column_names(rows[start] if named else [""] * width)
+    header = column_names(rows[start] if named else ["text"] if width == 1 else [""] * width)
     notes = []
     if any(map(filled, rows[:start])):
         notes.append(f"ignored the lines above the header on line {first_line + starts[start]}.")
@@ -93,21 +88,10 @@ def _given_separator(flag: str | None) -> str | None:
     return separator
 
 
-def _starts_with(head: list[str], expected: Collection[str]) -> bool:
-    wanted = {names.key(name) for name in expected if not name.isdecimal()}
-    first = head[0] if head else ""
-    for separator in _SEPARATORS:
-        cells = first.split(separator)
-        # A sentence that starts with "Text, ..." is no header.
-        if wanted.intersection(map(names.key, cells)) and all(len(cell.split()) <= 3 for cell in cells):
-            return True
-    return False
-
-
 def _find_separator(head: list[str], expected: Collection[str]) -> str:
     """The separator that gives a familiar header, or else the one that gives rows of the steadiest width."""
     scores = {}
-    for separator in _SEPARATORS:
+    for separator in SEPARATORS:
         if not any(separator in line for line in head):
             continue
         rows = _sample(head[:200], _dialect(head[:200], separator, "auto"))[1]
@@ -116,7 +100,9 @@ def _find_separator(head: list[str], expected: Collection[str]) -> str:
         rows = [row for row in rows[start or 0 :] if filled(row)]
         width = len(rows[0]) if headed else usual_width(rows)
         steady = sum(len(row) == width for row in rows) / max(len(rows), 1)
-        prose = separator in ",;" and all(cell.startswith(" ") for row in rows for cell in row[1:])
+        # In a file of one column, "Hi, question" must pass neither for a header nor for two cells.
+        prose = separator in ",;" and _all_prose(head[:200], separator)
+        headed = headed and (steady >= 0.7 or not prose)
         repeats = len({row[-1] for row in rows}) * 2 < len(rows) or len({row[0] for row in rows}) * 2 < len(
             rows
         )
@@ -141,7 +127,8 @@ def _all_prose(lines: list[str], separator: str) -> bool:
 
 def _dialect(head: list[str], separator: str, quoting: str) -> _Dialect:
     used = [line for line in head[:200] if separator in line]
-    padded = separator in ",;|" and sum(f"{separator} " in line for line in used) >= 0.9 * len(used) > 0
+    spaced = sum(line[line.find(separator) + 1 :][:1] == line[line.rfind(separator) + 1 :][:1] == " " for line in used)
+    padded = separator in ",;|" and spaced >= 0.9 * len(used) > 0
     dialect = _Dialect(separator, quoting, padded)
     if quoting == "auto" and separator in "\t\n" and _has_plain_quotes(head, dialect):
         return replace(dialect, quoting="none")
@@ -218,8 +205,8 @@ def _row_by_row(
             balanced = len(spanned) == 1 and all(cell.count('"') % 2 == 0 for cell in row)
             if dialect.quoting != "auto" or not (balanced or dialect.separator in "\t\n"):
                 raise InputError(
-                    f"{source}, line {line}, has a quote that is not closed where its cell ends. Close it and "
-                    "double the quotes inside, or pass --quoting none if quotes are plain characters."
+                    f"{source}, line {line}, has a quote that is not closed where its cell ends. Close it "
+                    "and double the quotes inside, or pass --quoting none if quotes are plain characters."
                 )
             if not balanced:
                 dialect = replace(dialect, quoting="none")

@@ -2,12 +2,15 @@
 
 import json
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 
-from blendjax.data.delimited import read_delimited, take_lines
+from blendjax.data import names
+from blendjax.data.delimited import SEPARATORS, read_delimited, take_lines
+from blendjax.data.examples import Layout
 from blendjax.data.options import Reading
 from blendjax.data.records import read_json, read_parquet
 from blendjax.data.table import Row, Table, in_blocks
@@ -36,9 +39,10 @@ _FOREIGN = (
 
 @contextmanager
 def open_table(
-    path: Path, options: Reading, expected: Collection[str], *, labelled: bool, whole: bool
+    path: Path, options: Reading, like: Layout | None, *, labelled: bool, whole: bool
 ) -> Iterator[Table]:
-    """`expected` are column names to look out for; `whole` says that all rows will be kept in memory."""
+    """`whole` says that all rows will be kept in memory, so that the size limits apply."""
+    like = like or Layout()
     suffix = Path(path.name.lower().removesuffix(".gz")).suffix
     with ExitStack() as stack:
         if path != STDIN and path.is_dir():
@@ -48,13 +52,15 @@ def open_table(
         elif suffix in (".xlsx", ".xlsm") and path.exists():
             from blendjax.data.workbook import read_workbook
 
-            yield read_workbook(path, options, expected, stack)
+            yield read_workbook(path, options, _expected_names(options, like), stack)
+        elif suffix == ".conllu":
+            raise InputError(f"{path} holds tagged words, not labelled texts. Give a table of texts.")
         elif suffix in _FOREIGN:
             raise InputError(f"{path}: {suffix} files are not read. Unpack it, or save it as CSV or xlsx.")
         else:
             text = chunks(path, options.encoding, whole=whole, long_lines=suffix == ".json")
             lines = lines_of(stack.enter_context(closing(text)))
-            yield _read_text(name_of(path), suffix, lines, options, expected, labelled)
+            yield _read_text(name_of(path), suffix, lines, options, like, labelled)
 
 
 def _read_text(
@@ -62,7 +68,7 @@ def _read_text(
     suffix: str,
     lines: Iterator[str],
     options: Reading,
-    expected: Collection[str],
+    like: Layout,
     labelled: bool,
 ) -> Table:
     head = take_lines(lines)
@@ -77,7 +83,38 @@ def _read_text(
         marked = sum(bool(re.search(rf"(^|\s){_PREFIX}[^\s,;]+,?(\s|$)", line)) for line in used)
         if marked * 2 > len(used) and (_PREFIX in used[0] or suffix not in _TABLES):
             return Table(source, ["text", "label"], in_blocks(enumerate(map(_fasttext_row, lines), 1)))
-    return read_delimited(source, lines, options, expected, plain=not labelled and suffix not in _TABLES)
+    if not labelled and suffix not in _TABLES and _is_plain(used, options, like):
+        options = replace(options, separator="none")
+    return read_delimited(source, lines, options, _expected_names(options, like))
+
+
+def _expected_names(options: Reading, like: Layout) -> list[str]:
+    others = (
+        options.pair_column,
+        options.label_column,
+        options.group_column,
+        like.pair_column,
+        like.label_column,
+    )
+    return [
+        name for name in (*options.text_column, *like.text_columns, *others) if name and not name.isdecimal()
+    ]
+
+
+def _is_plain(lines: list[str], options: Reading, like: Layout) -> bool:
+    """Whether a file with no table's suffix holds one text a line. It does, unless something says not."""
+    if options.separator or options.header == "yes" or options.pair_column or like.pair_column:
+        return False
+    if any(map(str.isdecimal, options.text_column)):
+        return False
+    if any(map(str.isdecimal, like.text_columns)) and all("\t" in line for line in lines):
+        return False
+    cells = re.split(f"[{SEPARATORS}]", lines[0].strip()) if lines else []
+    wanted = set(map(names.key, [*options.text_column, *like.text_columns]))
+    if any(names.key(cell) in wanted and not cell.isdecimal() for cell in cells):
+        # "Text, or call me if you can" is no header.
+        return any(cell.startswith(" ") and len(cell.split()) > 2 for cell in cells)
+    return len(cells) < 2 or not any(map(names.is_text, cells)) or any(" " in cell for cell in cells)
 
 
 def _fasttext_row(line: str) -> Row:

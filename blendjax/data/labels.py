@@ -28,7 +28,8 @@ def parse_labels(
             spellings.setdefault(label_key(label), Counter())[label] += counts[cell]
 
     known, exact = {label_key(label): label for label in classes}, set(classes)
-    chosen, merged = {}, []
+    chosen: dict[str, str] = {}
+    merged = []
     for key, variants in spellings.items():
         usual = known.get(key) or _tidy(variants.most_common(1)[0][0])
         chosen |= {label: label if label in exact else usual for label in variants}

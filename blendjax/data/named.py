@@ -85,6 +85,6 @@ def _download(name: str, split: str) -> Path:
         )
     except OSError as error:
         raise InputError(
-            f"{name} could not be fetched from the hub ({file} in {known.repository}). Connect to the network, "
+            f"{name} could not be fetched from the hub ({file} in {known.repository}). Go online, "
             f"or set BLENDJAX_DATA to a folder that holds GLUE's {known.folder}/{_GLUE_FILES[split][0]}.tsv."
         ) from error

@@ -16,8 +16,8 @@ TEXT = frozenset(
 HEADING = frozenset(["subject", "title", "headline", "summary"])
 
 _BOOKKEEPING = frozenset(
-    """id ids idx index qid uid uuid guid unnamed annotator annotators annotation rater worker labeler labeller
-    reviewer author user username date time timestamp created updated url file filename split fold
+    """id ids idx index qid uid uuid guid unnamed annotator annotators annotation rater worker labeler
+    labeller reviewer author user username date time timestamp created updated url file filename split fold
     prediction confidence""".split()  # noqa: SIM905
 )
 _CIRCUMSTANCE = frozenset(["source", "language", "lang", "channel", "country", "note", "notes", "name", "by"])

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from blendjax.data import limits
-from blendjax.data.columns import Roles, expected_names, find_roles
+from blendjax.data.columns import Roles, find_roles
 from blendjax.data.examples import Examples, Layout
 from blendjax.data.formats import open_table
 from blendjax.data.labels import parse_labels
@@ -55,7 +55,8 @@ def read(
     if str(source) in NAMED and not path.exists():
         path, known, meanings = locate(str(source), split)
         options = replace(known, group_column=options.group_column)
-    with open_table(path, options, expected_names(options, like), labelled=labelled, whole=True) as table:
+    pairs = like.pair_column is not None if like and like.text_columns else None
+    with open_table(path, options, like, labelled=labelled, whole=True) as table:
         lines, columns, skipped = _gather(table)
     if not lines:
         raise InputError(
@@ -64,7 +65,8 @@ def read(
 
     step = len(lines) // _SAMPLE + 1
     sample = [list(row) for row in zip(*(column[::step] for column in columns), strict=True)]
-    pairs = like.pair_column is not None if like and like.text_columns else None
+    if not labelled and not table.named and len(columns) == 1:  # The flags were for the training file.
+        options = replace(options, text_column=())
     roles = find_roles(table, sample, options, like, labelled=labelled, pairs=pairs)
     separator = options.label_separator or (like.label_separator if like else None)
     examples = Examples(
@@ -137,8 +139,9 @@ def _gather(table: Table) -> tuple[list[int], list[list[str]], list[Skipped]]:
             column += map(itemgetter(index), rows)
     if len(ragged) > max(3, len(lines) // 10) or (ragged and not lines):
         raise InputError(
-            f"{table.source}, {table.unit} {ragged[0].line}, {ragged[0].reason}; {len(ragged):,} rows do not fit. "
-            "Put quotes round texts that contain the separator, or check --separator and --quoting."
+            f"{table.source}, {table.unit} {ragged[0].line}, {ragged[0].reason}; "
+            f"{len(ragged):,} rows do not fit. Put quotes round texts that contain the separator, "
+            "or check --separator and --quoting."
         )
     return lines if width else [], columns, skipped + ragged
 

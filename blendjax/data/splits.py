@@ -20,7 +20,7 @@ def fingerprints(examples: Examples) -> UInt64[np.ndarray, " rows"]:
 
 
 def folds(examples: Examples, count: int, seed: int) -> Int[np.ndarray, " rows"]:
-    """Each row's fold, from 0. With fewer groups or distinct texts than `count`, only that many folds are used."""
+    """Each row's fold, from 0. With fewer groups or distinct texts than `count`, the last stay empty."""
     strata = _strata(examples)
     units = _units(examples)
     members = (

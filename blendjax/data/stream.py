@@ -8,7 +8,7 @@ from itertools import chain, islice
 from operator import itemgetter
 from pathlib import Path
 
-from blendjax.data.columns import Roles, expected_names, find_roles
+from blendjax.data.columns import Roles, find_roles
 from blendjax.data.examples import Layout
 from blendjax.data.formats import open_table
 from blendjax.data.options import Reading
@@ -44,8 +44,7 @@ def stream(
     source: str | Path, options: Reading, *, like: Layout, pairs: bool, size: int = 1000
 ) -> Iterator[Stream]:
     """Open `source`, or standard input for `-`, to be labelled by a model that was trained on `like`."""
-    expected = expected_names(options, like)
-    with open_table(Path(source), options, expected, labelled=False, whole=False) as table:
+    with open_table(Path(source), options, like, labelled=False, whole=False) as table:
         blocks = filter(itemgetter(1), (_even(table, block) for block in table.blocks))
         first = list(islice(blocks, 1))
         if not first:

@@ -51,7 +51,7 @@ def column_names(header: Row) -> Row:
 
 def named_header(rows: Sequence[Row], expected: Collection[str]) -> int | None:
     """The first row that holds a familiar or `expected` column name, and has only a title above it."""
-    wanted = {names.key(name) for name in expected if not name.isdecimal()}
+    wanted = set(map(names.key, expected))
     widest = 0
     for index, row in enumerate(rows[:_TITLE_ROWS]):
         known = [
@@ -69,7 +69,8 @@ def named_header(rows: Sequence[Row], expected: Collection[str]) -> int | None:
             and (widest <= min(1, filled(row) - 1) or len(known) > 1 or _apart(rows, index))
         ):
             return index
-        widest = max(widest, filled(row))
+        if filled(row) and not row[0].startswith("# "):
+            widest = max(widest, filled(row))
     return None
 
 
@@ -128,7 +129,8 @@ def _is_header(first: Row, below: Sequence[Row]) -> bool | None:
             return False
         if all(map(_is_number, values)):
             return True
-        stands_out |= sum(count == 1 for count in values.values()) <= 0.02 * values.total()
+        lone = sum(count == 1 for count in values.values())
+        stands_out |= lone <= 0.02 * values.total() or (lone == 1 and values.total() >= 20)
     like_names = all(
         len(cell.split()) <= 3 and len(cell) <= 30 and cell[-1:] not in tuple(".!。！") for cell in first
     )

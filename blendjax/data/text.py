@@ -81,7 +81,7 @@ def _open(
     data = stack.enter_context(io.BufferedReader(source, _EVIDENCE))
     zipped = data.peek().startswith(b"\x1f\x8b")
     if whole and path.is_file():
-        check_size(path, _stated_size(path) if zipped else path.stat().st_size)
+        check_size(path, _unzipped_size(path) if zipped else path.stat().st_size)
     if zipped:
         data = io.BufferedReader(gzip.GzipFile(fileobj=data), _EVIDENCE)
     encoding = encoding or _encoding(data.peek())
@@ -102,13 +102,15 @@ def _encoding(start: bytes) -> str:
     return "utf-8" if found["encoding"] in (None, "ascii") else str(found["encoding"])
 
 
-def _stated_size(path: Path) -> int:
-    """What a gzip file's last four bytes give as its size. They can understate it, so `chunks` counts too."""
+def _unzipped_size(path: Path) -> int:
+    """From a gzip file's last four bytes. They can understate the size, so `chunks` counts too."""
     with path.open("rb") as file:
         file.seek(max(path.stat().st_size - 4, 0))
         stated = int.from_bytes(file.read(), "little")
-    # Deflate shrinks by 1,032 to 1 at most: more than that is the tail of a truncated file.
-    return stated if stated <= 1032 * path.stat().st_size else 0
+    if stated <= limits.MAX_BYTES:
+        return stated
+    with gzip.open(path) as unzipped:  # A truncated file can end in any four bytes.
+        return unzipped.seek(limits.MAX_BYTES + 1)
 
 
 def _check_decoded(chunk: str, name: str, line: int, encoding: str) -> None:
