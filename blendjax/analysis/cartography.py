@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from jaxtyping import Float, Shaped
 
-from blendjax.analysis.metrics import Probabilities, Truth
+from blendjax.analysis.metrics import Probabilities, Truth, given
 from blendjax.analysis.record import Dynamics
 
 REGIONS = ("easy", "ambiguous", "hard")
@@ -45,13 +45,5 @@ def data_map(
     belief = confidence
     if out_of_fold is not None:
         # A fit can memorise a wrong label; a member that never saw the row cannot.
-        belief = (confidence + _support(truth, out_of_fold, multilabel)) / 2
+        belief = (confidence + given(truth, out_of_fold, multilabel).min(axis=1)) / 2
     return DataMap(confidence, variability, dynamics.correct.mean(axis=(0, 1)), region, 1 - belief)
-
-
-def _support(truth: Truth, probabilities: Probabilities, multilabel: bool) -> Float[np.ndarray, " rows"]:
-    """The given label's lead over its best rival, from 0 to 1; with several labels, that of the weakest."""
-    if multilabel:
-        return np.where(truth, probabilities, 1 - probabilities).min(axis=1)
-    given, rival = (np.max(probabilities, axis=1, where=marks, initial=0) for marks in (truth, ~truth))
-    return (1 + given - rival) / 2

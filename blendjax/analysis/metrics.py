@@ -123,11 +123,17 @@ def ece(truth: Truth, probabilities: Probabilities, multilabel: bool = False) ->
 
 def log_loss(truth: Truth, probabilities: Probabilities, multilabel: bool = False) -> float:
     """In nats per row; with `multilabel`, per row and label."""
+    floored = np.maximum(given(truth, probabilities, multilabel), SMALLEST_PROBABILITY)
+    return float(-np.log(floored).mean(dtype=np.float64))
+
+
+def given(
+    truth: Truth, probabilities: Probabilities, multilabel: bool = False
+) -> Float[np.ndarray, "rows decisions"]:
+    """The probability of the true answer: one for each row, or with `multilabel` one for each label."""
     if multilabel:
-        given = np.where(truth, probabilities, 1 - probabilities)
-    else:
-        given = np.sum(probabilities, axis=1, where=truth)
-    return float(-np.log(np.maximum(given, SMALLEST_PROBABILITY)).mean(dtype=np.float64))
+        return np.where(truth, probabilities, 1 - probabilities)
+    return np.sum(probabilities, axis=1, where=truth, keepdims=True)
 
 
 def confusion(truth: Truth, probabilities: Probabilities) -> Int[np.ndarray, "classes classes"]:

@@ -10,6 +10,7 @@ from jaxtyping import Float
 
 from blendjax.analysis import quantities
 from blendjax.data import names
+from blendjax.data.examples import Layout
 from blendjax.data.formats import open_table
 from blendjax.data.labels import label_key
 from blendjax.data.options import Reading
@@ -96,7 +97,7 @@ def read(sources: Sequence[Path], expected: Sequence[str], options: Reading) -> 
 
 def _table(path: Path, expected: Sequence[str], options: Reading) -> Results:
     rows, places = [], []
-    with open_table(path, options, expected, labelled=True, whole=True) as table:
+    with open_table(path, options, Layout(tuple(expected)), labelled=True, whole=True) as table:
         width = len(table.header)
         for line, row in (pair for block in table.blocks for pair in zip(*block, strict=True)):
             if not filled(row) or [cell.strip() for cell in row] == table.header:
