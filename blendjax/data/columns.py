@@ -210,10 +210,16 @@ def _text_candidates(free: list[_Column], needs_label: bool) -> list[_Column]:
         for column in free
         if names.is_text(column.name) or (column.prose and not names.is_label(column.name))
     ]
-    found = [column for column in found if column.filled] or found
+    fullest = max((column.filled for column in found), default=0)
+    # Remarks on a few rows are not the text, though an often empty `subject` is part of it.
+    found = [
+        column
+        for column in found
+        if column.filled * 10 >= fullest or (column.filled and names.is_text(column.name))
+    ]
     others = [column for column in free if column not in found and column.filled and not column.counter]
     if needs_label and not others and len(found) > 1:  # `subject` may be what the text is about.
-        found = [column for column in found if column.varied or column.length >= 6] or found
+        found = [column for column in found if column.varied] or found
     if found:
         return found
     worded = [column for column in free if column.worded and not names.is_label(column.name)]

@@ -3,16 +3,18 @@
 import csv
 import re
 from collections import deque
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain, islice
+from itertools import accumulate, chain, islice
 
 from blendjax.data import limits
+from blendjax.data.cells import split_rows
 from blendjax.data.options import Reading
 from blendjax.data.output import GUARD
 from blendjax.data.table import (
     BLOCK_ROWS,
     Block,
+    Grid,
     Row,
     Table,
     column_names,
@@ -103,20 +105,12 @@ def _find_separator(head: list[str], expected: Collection[str]) -> str:
         # In a file of one column, "Hi, question" must pass neither for a header nor for two cells.
         prose = separator in ",;" and _all_prose(head[:200], separator)
         headed = headed and (steady >= 0.7 or not prose)
-        repeats = len({row[-1] for row in rows}) * 2 < len(rows) or len({row[0] for row in rows}) * 2 < len(
-            rows
-        )
+        repeats = any(len({row[edge] for row in rows}) * 2 < len(rows) for edge in (0, -1))
         if headed or (width > 1 and steady >= 0.7 and (repeats or not prose)):
             scores[separator] = (headed, steady)
     best = max(scores, key=scores.__getitem__, default=_NONE)
-    lone_name = bool(head) and named_header([[head[0]]], expected) == 0
-    if (
-        best != _NONE
-        and lone_name
-        and not scores[best][0]
-        and best not in head[0]
-        and _all_prose(head[1:], best)
-    ):
+    under_one_name = bool(head) and best not in head[0] and named_header([[head[0]]], expected) == 0
+    if best != _NONE and under_one_name and not scores[best][0] and _all_prose(head[1:], best):
         return _NONE
     return best
 
@@ -127,7 +121,9 @@ def _all_prose(lines: list[str], separator: str) -> bool:
 
 def _dialect(head: list[str], separator: str, quoting: str) -> _Dialect:
     used = [line for line in head[:200] if separator in line]
-    spaced = sum(line[line.find(separator) + 1 :][:1] == line[line.rfind(separator) + 1 :][:1] == " " for line in used)
+    spaced = sum(
+        line[line.find(separator) + 1 :][:1] == line[line.rfind(separator) + 1 :][:1] == " " for line in used
+    )
     padded = separator in ",;|" and spaced >= 0.9 * len(used) > 0
     dialect = _Dialect(separator, quoting, padded)
     if quoting == "auto" and separator in "\t\n" and _has_plain_quotes(head, dialect):
@@ -174,18 +170,32 @@ def _has_row_names(rows: list[Row], width: int) -> bool:
 
 def _blocks(source: str, lines: Iterator[str], line: int, dialect: _Dialect, width: int) -> Iterator[Block]:
     while block := take_lines(lines):
-        try:
-            rows = list(dialect.reader(block))
-        except csv.Error:
-            rows = []
-        starts: range | list[int] = range(line, line + len(block))
-        if len(rows) == len(block) and (dialect.quoting == "none" or set(map(len, rows)) == {width}):
-            line += len(block)
+        quoted = dialect.quoting != "none"
+        rows: list[Row] | Grid | None = _split_block(block, lines, dialect, width)
+        starts: Sequence[int]
+        if rows is not None and len(rows) == len(block):
+            starts, line = range(line, line + len(block)), line + len(block)
+        elif rows is not None and dialect.separator != "\t":  # Between tabs, the quotes may be stray ones.
+            *starts, line = accumulate(("".join(row).count("\n") + 1 for row in rows), initial=line)
         else:
             starts, rows, line, dialect = _row_by_row(source, deque(block), lines, line, dialect, width)
-        if dialect.quoting != "none" and GUARD.search("".join(block)):
-            rows = [[cell[1:] if GUARD.match(cell) else cell for cell in row] for row in rows]
+            if quoted:
+                rows = [[cell[1:] if GUARD.match(cell) else cell for cell in row] for row in rows]
         yield starts, rows
+
+
+def _split_block(block: list[str], later: Iterator[str], dialect: _Dialect, width: int) -> Grid | None:
+    """Try the fast way. If the block ends inside a quoted cell, it grows by the rest of that cell."""
+    if dialect.padded:
+        return None
+    text, quoted = "".join(block), dialect.quoting != "none"
+    rows = split_rows(text, dialect.separator, width, quoted=quoted)
+    if rows is None and quoted and text.count('"') % 2:
+        for line in islice(later, 50):
+            block.append(line)
+            if line.count('"') % 2:
+                return split_rows("".join(block), dialect.separator, width, quoted=True)
+    return rows
 
 
 def _row_by_row(

@@ -58,9 +58,11 @@ def open_table(
         elif suffix in _FOREIGN:
             raise InputError(f"{path}: {suffix} files are not read. Unpack it, or save it as CSV or xlsx.")
         else:
-            text = chunks(path, options.encoding, whole=whole, long_lines=suffix == ".json")
+            notes: list[str] = []
+            text = chunks(path, options.encoding, whole=whole, long_lines=suffix == ".json", notes=notes)
             lines = lines_of(stack.enter_context(closing(text)))
-            yield _read_text(name_of(path), suffix, lines, options, like, labelled)
+            table = _read_text(name_of(path), suffix, lines, options, like, labelled)
+            yield replace(table, notes=notes + table.notes)
 
 
 def _read_text(

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from operator import itemgetter
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,7 +15,7 @@ from blendjax.data.labels import parse_labels
 from blendjax.data.named import NAMED, locate
 from blendjax.data.options import Reading
 from blendjax.data.output import printable, some
-from blendjax.data.table import Row, Table, filled
+from blendjax.data.table import Grid, Row, Table, filled
 from blendjax.errors import InputError
 
 EXAMPLE = Path(__file__).with_name("example.csv")
@@ -115,17 +115,20 @@ def join_texts(table: Table, lines: Sequence[int], columns: Sequence[Sequence[st
 def _gather(table: Table) -> tuple[list[int], list[list[str]], list[Skipped]]:
     """The table by columns, without ragged rows or repeats of the header."""
     width = len(table.header)
-    lines: list[int] = []
-    columns: list[list[str]] = [[] for _ in table.header]
+    # Tuples of strings, unlike one growing list, are not walked again by each garbage collection.
+    parts: list[list[tuple[str, ...]]] = [[] for _ in table.header]
+    numbers: list[Sequence[int]] = []
     skipped: list[Skipped] = []
     ragged: list[Skipped] = []
     for starts, rows in table.blocks:
-        if set(map(len, rows)) != {width} or table.header in rows:
+        if isinstance(rows, Grid) and table.header[-1] not in rows.columns[-1]:
+            cells = rows.columns
+        else:
             kept: list[tuple[int, Row]] = []
             for line, row in zip(starts, rows, strict=True):
                 if row == table.header and table.named and width > 1:
                     skipped.append(Skipped(line, "repeats the header"))
-                elif len(row) >= width and not filled(row[width:]):
+                elif len(row) == width or (len(row) > width and not filled(row[width:])):
                     kept.append((line, row))
                 elif filled(row):
                     ragged.append(
@@ -133,10 +136,14 @@ def _gather(table: Table) -> tuple[list[int], list[list[str]], list[Skipped]]:
                             line, f"has {len(row)} cell{'s' * (len(row) > 1)} where the table has {width}"
                         )
                     )
-            starts, rows = [line for line, _ in kept], [row for _, row in kept]
-        lines += starts
-        for index, column in enumerate(columns):
-            column += map(itemgetter(index), rows)
+            starts, cells = (
+                [line for line, _ in kept],
+                [[row[index] for _, row in kept] for index in range(width)],
+            )
+        numbers.append(starts)
+        for part, column in zip(parts, cells, strict=True):
+            part.append(tuple(column))
+    lines, columns = list(chain.from_iterable(numbers)), [list(chain.from_iterable(part)) for part in parts]
     if len(ragged) > max(3, len(lines) // 10) or (ragged and not lines):
         raise InputError(
             f"{table.source}, {table.unit} {ragged[0].line}, {ragged[0].reason}; "

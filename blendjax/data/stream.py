@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, islice
 from operator import itemgetter
 from pathlib import Path
@@ -14,7 +14,7 @@ from blendjax.data.formats import open_table
 from blendjax.data.options import Reading
 from blendjax.data.output import printable
 from blendjax.data.reader import join_texts
-from blendjax.data.table import Block, Row, Table, filled
+from blendjax.data.table import Block, Grid, Row, Table, filled
 from blendjax.errors import InputError
 
 log = logging.getLogger(__name__)
@@ -44,23 +44,25 @@ def stream(
     source: str | Path, options: Reading, *, like: Layout, pairs: bool, size: int = 1000
 ) -> Iterator[Stream]:
     """Open `source`, or standard input for `-`, to be labelled by a model that was trained on `like`."""
+    if pairs and like.pair_column is None:  # The model was fitted from Python, on no file.
+        like = replace(like, pair_column="text_pair")
     with open_table(Path(source), options, like, labelled=False, whole=False) as table:
         blocks = filter(itemgetter(1), (_even(table, block) for block in table.blocks))
         first = list(islice(blocks, 1))
         if not first:
             yield Stream(table.header, iter(()))
             return
-        roles = find_roles(table, first[0][1], options, like, labelled=False, pairs=pairs)
+        roles = find_roles(table, list(first[0][1]), options, like, labelled=False, pairs=pairs)
         for note in (*table.notes, *roles.notes):
             log.info(printable(f"{table.source}: {note}"))
         yield Stream(
-            table.header, (_batch(table, roles, block) for block in _resized(chain(first, blocks), size))
+            table.header, (_batch(table, roles, *block) for block in _resized(chain(first, blocks), size))
         )
 
 
 def _even(table: Table, block: Block) -> Block:
     width = len(table.header)
-    if set(map(len, block[1])) == {width}:
+    if isinstance(block[1], Grid) or set(map(len, block[1])) == {width}:
         return block
     lines, rows = [], []
     for line, row in zip(*block, strict=True):
@@ -80,7 +82,7 @@ def _even(table: Table, block: Block) -> Block:
     return lines, rows
 
 
-def _resized(blocks: Iterator[Block], size: int) -> Iterator[Block]:
+def _resized(blocks: Iterator[Block], size: int) -> Iterator[tuple[list[int], list[Row]]]:
     lines: list[int] = []
     rows: list[Row] = []
     for block in blocks:
@@ -93,9 +95,7 @@ def _resized(blocks: Iterator[Block], size: int) -> Iterator[Block]:
         yield lines, rows
 
 
-def _batch(table: Table, roles: Roles, block: Block) -> Batch:
-    lines, rows = block
-
+def _batch(table: Table, roles: Roles, lines: list[int], rows: list[Row]) -> Batch:
     def texts(*columns: int) -> list[str]:
         return join_texts(table, lines, [list(map(itemgetter(column), rows)) for column in columns])
 

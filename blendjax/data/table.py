@@ -10,11 +10,25 @@ from blendjax.data.labels import label_key
 from blendjax.errors import InputError
 
 Row = list[str]
-Block = tuple[Sequence[int], list[Row]]
-"""Some rows, and the line on which each starts."""
-
 BLOCK_ROWS = 1000
 _TITLE_ROWS = 30
+
+
+@dataclass(frozen=True)
+class Grid:
+    """Rows of one width, kept by column: `read` then never pays for a list per row."""
+
+    columns: list[list[str]]
+
+    def __len__(self) -> int:
+        return len(self.columns[0])
+
+    def __iter__(self) -> Iterator[Row]:
+        return map(list, zip(*self.columns, strict=True))
+
+
+Block = tuple[Sequence[int], list[Row] | Grid]
+"""The line on which each of some rows starts, and those rows."""
 
 
 @dataclass(frozen=True)
@@ -127,7 +141,9 @@ def _is_header(first: Row, below: Sequence[Row]) -> bool | None:
             continue
         if _is_number(cell) or label_key(cell) in values:
             return False
-        if all(map(_is_number, values)):
+        if all(map(_is_number, values)) or (
+            len(values) > 3 and all(map(_is_code, values)) and not any(map(str.isdigit, cell))
+        ):
             return True
         lone = sum(count == 1 for count in values.values())
         stands_out |= lone <= 0.02 * values.total() or (lone == 1 and values.total() >= 20)
@@ -135,6 +151,11 @@ def _is_header(first: Row, below: Sequence[Row]) -> bool | None:
         len(cell.split()) <= 3 and len(cell) <= 30 and cell[-1:] not in tuple(".!。！") for cell in first
     )
     return like_names if like_names == stands_out else None
+
+
+def _is_code(cell: str) -> bool:
+    """Such as a date or an order number."""
+    return sum(map(str.isdigit, cell[:100])) * 2 > len(cell)
 
 
 def _is_number(cell: str) -> bool:

@@ -16,7 +16,7 @@ from blendjax.errors import InputError
 STDIN = Path("-")
 _ENCODINGS = (
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *("cp1252", "cp1251", "gb18030", "cp932", "cp949"),
+    *("cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "gb18030", "cp932", "cp949"),
 )
 _EVIDENCE = 1 << 22
 _CHUNK = 1 << 16
@@ -35,18 +35,26 @@ def check_size(path: Path, size: int = 0, rows: int = 0) -> None:
 
 
 def chunks(
-    path: Path, encoding: str | None, *, whole: bool, verbatim: bool = False, long_lines: bool = False
+    path: Path,
+    encoding: str | None,
+    *,
+    whole: bool,
+    verbatim: bool = False,
+    long_lines: bool = False,
+    notes: list[str] | None = None,
 ) -> Generator[str, None, None]:
     """A file's text in runs of complete lines.
 
     `whole` says that the caller keeps everything, so the size limits apply. Unless `verbatim`, every line
-    ends in a line feed and there is no byte-order mark.
+    ends in a line feed and there is no byte-order mark. An encoding that is a guess is added to `notes`.
     """
     name, longest = name_of(path), limits.MAX_BYTES if long_lines else limits.MAX_LINE
     line, size = 1, 0
     try:
         with ExitStack() as stack:
             file = _open(path, encoding, stack, whole, verbatim)
+            if notes is not None and encoding is None and not file.encoding.startswith("utf"):
+                notes.append(f"read as {file.encoding}. If letters look wrong, name the --encoding.")
             while chunk := file.read(_CHUNK):
                 rest = file.readline(longest)
                 chunk += rest
@@ -68,8 +76,14 @@ def chunks(
 
 
 def lines_of(text: Iterator[str]) -> Iterator[str]:
-    # str.splitlines would also break at form feeds and U+2028, which texts do contain.
-    return chain.from_iterable(io.StringIO(chunk, newline="") for chunk in text)
+    return chain.from_iterable(map(_split_lines, text))
+
+
+def _split_lines(chunk: str) -> list[str]:
+    lines = chunk.splitlines(keepends=True)
+    # It is the fastest, but also breaks at form feeds and U+2028, which texts do contain.
+    exact = chunk.endswith("\n") and len(lines) == chunk.count("\n")
+    return lines if exact else io.StringIO(chunk, newline="").readlines()
 
 
 def _open(

@@ -15,6 +15,8 @@ def table(rows, as_csv, save):
         "label": [label for _, label in rows],
         "count": list(range(len(rows))),
         "code": [f"t-{index * 7919:x}0" for index in range(len(rows))],
+        "rare": ["ask Ann about this one"] + [""] * (len(rows) - 1),
+        "date": [f"2024-05-01 10:{index:02}" for index in range(len(rows))],
         "few": ["ann", "bob"] * (len(rows) // 2),
     }
 
@@ -31,6 +33,11 @@ def table(rows, as_csv, save):
         ({"id": "count", "annotator": "few", "words": "text", "desk": "label"}, (("words",), None, "desk")),
         ({"nr": "count", "ref": "code", "inhalt": "text", "art": "label"}, (("inhalt",), None, "art")),
         ({"body": "text", "subject": "other", "label": "label"}, (("subject", "body"), None, "label")),
+        ({"v1": "label", "v2": "text", "v3": "rare"}, (("v2",), None, "v1")),
+        (
+            {"When": "date", "How can we help you?": "text", "Desk": "label"},
+            (("How can we help you?",), None, "Desk"),
+        ),
         ({"question": "text", "subject": "label"}, (("question",), None, "subject")),
         ({"text_b": "other", "text_a": "text", "y": "label"}, (("text_a",), "text_b", "y")),
         ({"premise": "text", "hypothesis": "other", "gold": "label"}, (("premise",), "hypothesis", "gold")),

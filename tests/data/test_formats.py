@@ -183,6 +183,7 @@ def test_unreadable_files_get_a_message(save, data, name, message):
 
 def test_a_wrong_encoding_names_the_line(save):
     path = save("text,label\nfine,a\ncafé,b\n".encode("cp1252"))
+    assert "read as cp125" in read(path).notes[0]
     with pytest.raises(InputError, match=r"line 3.*--encoding"):
         read(path, Reading(encoding="utf-8"))
     with pytest.raises(InputError, match="not known"):

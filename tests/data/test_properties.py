@@ -9,9 +9,10 @@ import random
 
 import openpyxl
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
+from blendjax.data.cells import split_rows
 from blendjax.data.conllu import read_sentences
 from blendjax.data.examples import Layout
 from blendjax.data.options import Reading
@@ -48,6 +49,7 @@ def test_csv_round_trip(as_csv, save, table, separator, ending, quoting, encodin
 
 @given(table=tables('ab ,;"'))
 def test_raw_tsv_keeps_its_rows(save, table):
+    assume(all(text.strip('" ') for text, _ in table))  # `""` is also how CSV writes an empty text.
     found = content(
         save("".join(f"{text}\t{label}\n" for text, label in [("text", "label"), *table]), "a.tsv")
     )
@@ -78,6 +80,18 @@ def test_the_writer_leaves_numbers_and_guards_the_rest():
 
 def test_printable_escapes_what_a_terminal_obeys():
     assert printable("é語\x1b[2J\r\n\x9b\u202e") == r"é語\x1b[2J\r\n\x9b\u202e"
+
+
+def test_the_fast_split_equals_the_csv_module():
+    chance, accepted = random.Random(0), 0
+    for _ in range(20_000):
+        text = "".join(chance.choices('a,"\n', [2, 2, 3, 1], k=chance.randint(0, 10))) + "\n"
+        width = chance.randint(1, 3)
+        if (rows := split_rows(text, ",", width, quoted=True)) is not None:
+            assert list(rows) == [row or [""] for row in csv.reader(io.StringIO(text), strict=True)]
+            assert set(map(len, rows)) == {width}
+            accepted += 1
+    assert accepted > 1000
 
 
 def workbook():
