@@ -2,9 +2,11 @@
 
 import os
 import secrets
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+from blendjax.errors import InputError
 
 
 @contextmanager
@@ -27,3 +29,16 @@ def cache_folder(name: str) -> Path:
     folder = Path(os.environ.get("BLENDJAX_CACHE") or user_cache_path("blendjax")) / name
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     return folder
+
+
+def check_target(out: Path, overwrite: bool, inputs: Iterable[str | Path | None] = ()) -> None:
+    """Refuse, before any work, an `--out` file that cannot be written or would destroy something."""
+    if out.is_dir():
+        raise InputError(f"--out {out} is a folder. Name a file.")
+    if not out.parent.is_dir():
+        raise InputError(f"--out {out} lies in a folder that does not exist. Make the folder first.")
+    if out.exists():
+        if any(source and Path(source).exists() and out.samefile(source) for source in inputs):
+            raise InputError(f"--out {out} is also an input of this command. Name another file.")
+        if not overwrite:
+            raise InputError(f"{out} exists. Pass --overwrite to replace it, or choose another --out.")

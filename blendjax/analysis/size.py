@@ -60,7 +60,7 @@ def throughput(predict: Callable[[Any], object], batches: Iterable[Batch]) -> tu
     """The number of rows, and how many a second a loaded model predicts, seeing each for the first time."""
     rows, seconds = 0, 0.0
     for batch in batches:
-        inputs = batch.texts if batch.pairs is None else list(zip(batch.texts, batch.pairs, strict=True))
+        inputs = batch.inputs
         started = time.perf_counter()
         predict(inputs)
         seconds += time.perf_counter() - started

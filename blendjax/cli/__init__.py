@@ -22,6 +22,7 @@ COMMANDS = {
     "skyline": "Keep the rows of a table that no other row beats.",
     "export": "Write a model as ONNX.",
 }
+_LIST_FLAGS = ("--text-column", "--teacher", "--files")
 
 
 def parse(arguments: type[T], command: str, argv: list[str], **options: Any) -> T:
@@ -29,7 +30,24 @@ def parse(arguments: type[T], command: str, argv: list[str], **options: Any) -> 
     import tyro
 
     markers = (tyro.conf.OmitArgPrefixes,)
-    return tyro.cli(arguments, prog=f"blendjax {command}", args=argv, config=markers, **options)
+    return tyro.cli(arguments, prog=f"blendjax {command}", args=_gathered(argv), config=markers, **options)
+
+
+def _gathered(argv: list[str]) -> list[str]:
+    """With a repeated list flag's values put after one copy of it. The parser would keep only the last."""
+    rest: list[str] = []
+    lists: dict[str, list[str]] = {}
+    target = rest
+    for word in argv:
+        name, _, value = word.partition("=")
+        if (name := name.replace("_", "-")) in _LIST_FLAGS:
+            target = lists.setdefault(name, [name])
+            target += [value] * bool(value)
+            target = rest if value else target
+        else:
+            target = rest if word.startswith("--") else target
+            target.append(word)
+    return rest + [word for words in lists.values() for word in words]
 
 
 def main(argv: list[str] | None = None) -> None:

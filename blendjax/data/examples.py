@@ -56,5 +56,7 @@ class Examples:
     def take(self, rows: Iterable[int]) -> Self:
         rows = list(rows)
         columns = {name: getattr(self, name) for name in ("texts", "lines", "pairs", "labels", "groups")}
-        taken = {name: [values[row] for row in rows] for name, values in columns.items() if values is not None}
+        taken = {
+            name: [values[row] for row in rows] for name, values in columns.items() if values is not None
+        }
         return replace(self, **taken)  # type: ignore[arg-type]

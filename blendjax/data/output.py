@@ -7,6 +7,7 @@ from typing import TextIO
 
 _FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
 _FORMULA_OR_BLANK_STARTS = frozenset("=+-@＝＋－＠ \t\r\n\v\f\xa0\u3000")
+_DOUBTFUL_START = re.compile(f"\0[{re.escape(''.join(_FORMULA_OR_BLANK_STARTS))}]")
 _NUMBER = re.compile(r"[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][+-]?[0-9]+)?")
 GUARD = re.compile(f"'(?={_FORMULA.pattern})")
 """The apostrophe that the writer puts before a formula, and the reader takes off again."""
@@ -29,6 +30,10 @@ class CsvWriter:
         while block := list(islice(lines, 1000)):
             self._file.write("\n".join(block) + "\n")
 
+    def write_columns(self, columns: Sequence[Sequence[str]]) -> None:
+        """Like `writerows` on two or more columns, and several times as fast."""
+        self._file.write("\n".join(map(",".join, zip(*map(_cells, columns), strict=True))) + "\n")
+
 
 def csv_writer(file: TextIO) -> CsvWriter:
     """A CSV writer whose cells cannot become formulas. Plain numbers stay as they are."""
@@ -38,6 +43,22 @@ def csv_writer(file: TextIO) -> CsvWriter:
 def printable(text: str) -> str:
     """`text` on one line, with the characters that a terminal would obey written as escapes."""
     return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def _cells(column: Sequence[str]) -> Sequence[str]:
+    """One search of the whole column rules out most of what `_cell` looks for."""
+    whole = "\0" + "\0".join(column)
+    if '"' in whole or "\n" in whole or "\r" in whole or _DOUBTFUL_START.search(whole):
+        starts = _FORMULA_OR_BLANK_STARTS
+        return [
+            _cell(text)
+            if '"' in text or "\n" in text or "\r" in text or text[:1] in starts
+            else f'"{text}"'
+            if "," in text
+            else text
+            for text in column
+        ]
+    return [f'"{text}"' if "," in text else text for text in column] if "," in whole else column
 
 
 def _cell(value: object) -> str:

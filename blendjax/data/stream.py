@@ -14,7 +14,7 @@ from blendjax.data.formats import open_table
 from blendjax.data.options import Reading
 from blendjax.data.output import printable
 from blendjax.data.reader import join_texts
-from blendjax.data.table import Block, Grid, Row, Table, filled
+from blendjax.data.table import Block, Grid, Table, filled
 from blendjax.errors import InputError
 
 log = logging.getLogger(__name__)
@@ -22,10 +22,15 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Batch:
-    rows: list[Row]
-    """The input's cells, as many in each row as in the header."""
+    columns: list[list[str]]
+    """The input's cells: one list for each name in the header."""
     texts: list[str]
     pairs: list[str] | None
+
+    @property
+    def inputs(self) -> list[str] | list[tuple[str, str]]:
+        """The rows as a model takes them."""
+        return self.texts if self.pairs is None else list(zip(self.texts, self.pairs, strict=True))
 
 
 @dataclass(frozen=True)
@@ -82,21 +87,16 @@ def _even(table: Table, block: Block) -> Block:
     return lines, rows
 
 
-def _resized(blocks: Iterator[Block], size: int) -> Iterator[tuple[list[int], list[Row]]]:
-    lines: list[int] = []
-    rows: list[Row] = []
-    for block in blocks:
-        lines += block[0]
-        rows += block[1]
-        while len(rows) >= size:
-            yield lines[:size], rows[:size]
-            del lines[:size], rows[:size]
-    if rows:
-        yield lines, rows
+def _resized(blocks: Iterator[Block], size: int) -> Iterator[tuple[list[int], list[list[str]]]]:
+    """Lines and columns, at most `size` rows at a time."""
+    for lines, rows in blocks:
+        columns = rows.columns if isinstance(rows, Grid) else list(map(list, zip(*rows, strict=True)))
+        for start in range(0, len(rows), size):
+            yield list(lines[start : start + size]), [column[start : start + size] for column in columns]
 
 
-def _batch(table: Table, roles: Roles, lines: list[int], rows: list[Row]) -> Batch:
-    def texts(*columns: int) -> list[str]:
-        return join_texts(table, lines, [list(map(itemgetter(column), rows)) for column in columns])
+def _batch(table: Table, roles: Roles, lines: list[int], columns: list[list[str]]) -> Batch:
+    def texts(*indexes: int) -> list[str]:
+        return join_texts(table, lines, [columns[index] for index in indexes])
 
-    return Batch(rows, texts(*roles.texts), None if roles.pair is None else texts(roles.pair))
+    return Batch(columns, texts(*roles.texts), None if roles.pair is None else texts(roles.pair))

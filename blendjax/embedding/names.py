@@ -21,3 +21,5 @@ Chain = Literal["none", "pca", "ppa", "ppa_pca", "ppa_pca_ppa", "ppa_pca_ppa_pca
 Spectrum = Literal["dft", "dct", "highpass", "none"]
 Selection = Literal["pca", "sort", "projection", "random"]
 Layers = Literal["last", "max"]
+Context = Literal["alone", "corpus"]
+Missing = Literal["estimate", "zero", "random", "range", "static", "sent2vec"]

@@ -18,13 +18,16 @@ from blendjax.report.plots import of_run
 from blendjax.storage import atomic
 
 
-def write(record: Record, folder: Path, plots: Literal["svg", "pdf"] | None = None) -> str:
+def write(
+    record: Record, folder: Path, plots: Literal["svg", "pdf"] | None = None, shown: Path | None = None
+) -> str:
     """Write the report's files into `folder`, and return the summary for the terminal.
 
-    `report.json` comes last, so a folder that has it has them all.
+    `report.json` comes last, so a folder that has it has them all. `shown` is where the files will end up.
     """
     folder.mkdir(parents=True, exist_ok=True)
-    name, multilabel = folder.resolve().name, record.train.multilabel
+    shown = shown or folder
+    name, multilabel = shown.resolve().name, record.train.multilabel
     right = answers(record.scored, record.classes, multilabel)
     mapped = data_map(record.dynamics, record.train.truth(record.classes), record.out_of_fold, multilabel)
     found = assess(record, right, mapped)
@@ -48,7 +51,7 @@ def write(record: Record, folder: Path, plots: Literal["svg", "pdf"] | None = No
             plot.save(folder / "plots" / f"{key}.{plots}", folder / "plots" / f"{key}.csv")
     _write_text(folder / "report.html", page.render(name, found, drawn, suspects, to_label))
     _write_text(folder / "report.json", json.dumps(asdict(found), indent=1, default=str) + "\n")
-    return terminal.summary(found, folder, private=["report.html", *lists])
+    return terminal.summary(found, shown, private=["report.html", *lists])
 
 
 def _write_text(path: Path, text: str) -> None:

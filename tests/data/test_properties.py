@@ -150,4 +150,4 @@ def test_fuzzed_files_give_a_result_or_a_message(tmp_path, name):
             contextlib.suppress(InputError),
             stream(path, options, like=Layout(("text",)), pairs=False) as batches,
         ):
-            assert all(len(row) == len(batches.header) for batch in batches for row in batch.rows)
+            assert all(len(batch.columns) == len(batches.header) for batch in batches)

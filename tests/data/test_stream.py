@@ -16,13 +16,13 @@ LIKE = Layout(("text",), None, "label")
 def streamed(source, like=LIKE, **options):
     with stream(source, Reading(**options), like=like, pairs=like.pair_column is not None, size=2) as batches:
         found = list(batches)
-    assert all(len(batch.rows) == len(batch.texts) <= 2 for batch in found)
+    assert all(len(batch.columns[0]) == len(batch.texts) <= 2 for batch in found)
     inputs = [
         list(zip(batch.texts, batch.pairs, strict=True)) if batch.pairs else batch.texts for batch in found
     ]
     return (
         batches.header,
-        [row for batch in found for row in batch.rows],
+        [list(row) for batch in found for row in zip(*batch.columns, strict=True)],
         [text for some in inputs for text in some],
     )
 

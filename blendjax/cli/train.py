@@ -1,0 +1,67 @@
+"""`blendjax train`: a model, and the report on it."""
+
+import argparse
+import logging
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import tyro
+
+from blendjax.cli import parse
+from blendjax.config import Config, configure, read_toml
+from blendjax.errors import InputError
+from blendjax.runs import folder as folders
+
+Switch = Annotated[bool, tyro.conf.FlagCreatePairsOff]
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Arguments(Config):
+    """Train a classifier, and report how far it can be trusted."""
+
+    file: Annotated[str | None, tyro.conf.Positional, tyro.conf.arg(metavar="FILE")] = None
+    """A labelled table, a folder per class, or sst2, cola, qnli, qqp or snli. Without it, an example."""
+    out: Path | None = None
+    """The run's folder. Without it, a new one under runs/."""
+    config: Path | None = None
+    """Take the settings from an earlier run's config.toml. Flags override them."""
+    resume: Switch = False
+    """Finish a run that was cut short: the one in --out, or else the newest under runs/."""
+    overwrite: Switch = False
+    """Replace the run in --out, once the new one has finished."""
+    plots: Literal["svg", "pdf"] | None = None
+    """Also save each plot of the report as a file, with its numbers."""
+
+
+def main(argv: list[str]) -> None:
+    # These flags choose the defaults of all the others, so they are read first.
+    early = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
+    for name in ("--config", "--recipe"):
+        early.add_argument(name, nargs="?")
+    first = early.parse_known_args(argv)[0]
+    settings = read_toml(Path(first.config)) if first.config else {}
+    arguments = _parse(settings | ({"recipe": first.recipe} if first.recipe else {}), argv)
+    out = arguments.out
+    if arguments.resume:
+        if arguments.overwrite:
+            raise InputError("--resume finishes a run and --overwrite replaces it. Pass one of them.")
+        out = out or folders.newest_unfinished(folders.default_name(arguments.file))
+        if out is None:
+            raise InputError("There is no unfinished run of this file under runs/. Name one with --out.")
+        if (saved := folders.working(out) / folders.CONFIG).exists():
+            arguments = _parse(read_toml(saved) | settings, argv)
+
+    from blendjax.runs.run import run
+
+    try:
+        print(run(configure(arguments.flat()), out, arguments.overwrite, arguments.resume, arguments.plots))
+    except KeyboardInterrupt:
+        log.warning("Stopped. Add --resume to the same command to finish the run.")
+        raise
+
+
+def _parse(settings: dict[str, Any], argv: list[str]) -> Arguments:
+    return parse(Arguments, "train", argv, default=Arguments(**vars(configure(settings))))

@@ -1,0 +1,273 @@
+"""A run's settings. These classes are the flags, their help, the Python keywords and `config.toml`."""
+
+import difflib
+import math
+import re
+import tomllib
+import types
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field, fields, replace
+from numbers import Integral, Real
+from os import PathLike, fspath
+from pathlib import Path
+from typing import Any, Literal, Union, get_args, get_origin
+
+from blendjax.analysis.settings import EnergySettings
+from blendjax.data.options import Reading
+from blendjax.embedding.names import Chain, Context, Layers, Merge, Missing, Selection, Spectrum
+from blendjax.errors import InputError
+from blendjax.networks.names import parse_stack
+
+Recipe = Literal["default", "paper"]
+
+
+def flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def _check(settings: object, **ranges: tuple[float, float]) -> None:
+    for name, (low, high) in ranges.items():
+        value = getattr(settings, name)
+        if value is not None and not low <= value <= high:
+            raise InputError(f"{flag(name)} is {value}. Choose a value from {low:,} to {high:,}.")
+
+
+@dataclass(frozen=True)
+class Data:
+    """Which rows are trained on and scored."""
+
+    test: str | None = None
+    """Labelled rows to score the model on. They decide nothing. Without them, scores are cross-validated."""
+    dev: str | None = None
+    """Labelled rows that choose the epochs and the network in place of cross-validation; never trained on."""
+    unlabelled: str | None = None
+    """More texts of the same kind. The teacher labels them, and the model learns from that too."""
+    samples: int | None = None
+    """Train on a random draw of this many rows."""
+    draws: int = 1
+    """Repeat the run on this many draws of --samples rows, to show how much the choice of rows matters."""
+    learning_curve: bool = False
+    """Also train on an eighth, a quarter and half of the rows, to show whether more labels would help."""
+
+    def __post_init__(self) -> None:
+        _check(self, samples=(4, 5_000_000), draws=(1, 1000))
+        if self.draws > 1 and self.samples is None:
+            raise InputError("--draws needs --samples, the number of rows in each draw.")
+
+
+@dataclass(frozen=True)
+class Blend:
+    """How each word piece gets its vector, from a static side and a contextual side."""
+
+    teacher: tuple[str, ...] = ()
+    """Hub names or folders of transformers that share a vocabulary. Without it, chosen by the language."""
+    static: str | None = None
+    """GloVe, word2vec or fastText vectors, or a name such as glove.6B.300d. Without it, the teacher's own."""
+    merge: Merge = "pca"
+    """How the sides become one vector. pca joins them and keeps the main directions; see docs/vectors.md."""
+    dim: int | None = None
+    """Width of the merged vectors. Without it, 384 for pca and 75 for other merges, if the sources allow."""
+    postprocess: Chain | Literal["best"] = "ppa_pca_ppa"
+    """How merges but pca narrow the static side; ppa removes its dominant directions. best validates each."""
+    spectrum: Spectrum | Literal["sentence_dft"] = "dft"
+    """The transform by which merges but pca narrow the contextual side. none is plain PCA."""
+    select: Selection = "pca"
+    """How coordinates are chosen from that spectrum. random is a control."""
+    highpass_width: float = 0.25
+    """Width of the highpass spectrum's filter, as a share of the highest frequency."""
+    layers: Layers = "last"
+    """Take the teacher's last layer, or the maximum over all its layers."""
+    context: Context = "alone"
+    """Show the teacher each piece alone, or average over the piece's occurrences in your texts."""
+    missing: Missing = "estimate"
+    """What a piece gets for a side that it lacks; see docs/vectors.md."""
+    sent2vec: str | None = None
+    """The word vectors that --missing sent2vec falls back on."""
+    alpha: float = 0.5
+    """The static side's share in the alpha merge."""
+    angle: float = 45.0
+    """Degrees between the sides in the cosine merge."""
+    shift: float = 1.0
+    """The least value that each side is moved to before a logarithm or a division."""
+
+    def __post_init__(self) -> None:
+        _check(self, dim=(2, 4096), highpass_width=(1e-3, 100), alpha=(0, 1), angle=(-360, 360))
+        _check(self, shift=(1e-6, 1_000_000))
+        if self.spectrum == "sentence_dft" and self.context != "corpus":
+            raise InputError("--spectrum sentence_dft transforms whole sentences. Add --context corpus.")
+        if (self.missing == "sent2vec") != (self.sent2vec is not None):
+            raise InputError("--missing sent2vec and --sent2vec FILE go together. Give both or neither.")
+
+
+@dataclass(frozen=True)
+class Network:
+    """What the model is made of, and how large it may be."""
+
+    stack: str = "auto"
+    """Layers that read word order, such as cnn+lstm, from cnn, lstm, bilstm and attn. none leaves them out;
+    auto tries cnn+lstm and keeps it only if it clearly helps."""
+    pooled: bool = True
+    """Use the pooled path: a weighted mean of the vectors, with n-grams and word alignment."""
+    ngrams: bool = True
+    """Give the pooled path weights for single pieces and for pairs of neighbouring pieces."""
+    alignment: bool = True
+    """For pairs of texts, show the pooled path how well each word is matched in the other text."""
+    embeddings: Literal["frozen", "tuned"] = "frozen"
+    """Whether the stack also learns the vectors of the pieces that it sees."""
+    filters: int = 64
+    """Outputs of each cnn layer."""
+    units: int = 64
+    """Outputs of each lstm layer, and of each direction of a bilstm."""
+    dropout: float = 0.3
+    """Share of the stack's outputs that each training step hides."""
+    max_length: int = 10_000
+    """Characters that the model reads of each text."""
+    max_tokens: int = 128
+    """Pieces of those that the stack and word alignment read."""
+    max_size: str = "4MB"
+    """The most that the model file may take, such as 1MB or 500kB, or none."""
+
+    def __post_init__(self) -> None:
+        _check(self, filters=(1, 2048), units=(1, 2048), dropout=(0, 0.9))
+        _check(self, max_length=(1, 5_000_000), max_tokens=(2, 1024))
+        if not (self.kinds or self.pooled):
+            raise InputError(
+                "--no-pooled with --stack none leaves no network. Name a stack, such as cnn+lstm."
+            )
+        _ = self.budget
+
+    @property
+    def kinds(self) -> tuple[str, ...]:
+        """The layers to train."""
+        return parse_stack("cnn+lstm" if self.stack == "auto" else self.stack)
+
+    @property
+    def budget(self) -> float:
+        """`max_size` in bytes."""
+        if self.max_size.lower() == "none":
+            return math.inf
+        found = re.fullmatch(r"\s*(\d+\.?\d*|\.\d+)\s*(?:([kmg])(i?))?b?\s*", self.max_size.lower())
+        if not found:
+            raise InputError(f"--max-size is {self.max_size!r}. Write a size such as 1MB, 1.5MB or 500kB.")
+        return round(float(found[1]) * (1024 if found[3] else 1000) ** " kmg".index(found[2] or " "))
+
+
+@dataclass(frozen=True)
+class Schedule:
+    """How the networks are trained."""
+
+    seeds: int = 3
+    """Repeat the fit with this many seeds, to measure its variance. The first is the one saved."""
+    seed: int = 0
+    """The first seed. It also sets the folds and the draws."""
+    epochs: int | None = None
+    """Passes over the rows. Without it, validation chooses."""
+    batch_size: int = 32
+    """Rows in each step of the stack."""
+    learning_rate: float = 0.003
+    """Adam's step size for the stack."""
+    class_weight: Literal["none", "balanced"] = "none"
+    """balanced makes every class count equally, which favours recall of rare classes over accuracy."""
+    chunk: int | None = None
+    """Seeds that one program trains at once. It changes speed only. Without it, 1 (CPU) or 50 (GPU)."""
+
+    def __post_init__(self) -> None:
+        _check(self, seeds=(1, 1000), seed=(0, 2_000_000_000), epochs=(1, 1000), batch_size=(1, 4096))
+        _check(self, learning_rate=(1e-9, 1e38), chunk=(1, 1000))
+
+
+@dataclass(frozen=True)
+class Config:
+    file: str | None = None
+    recipe: Recipe = "default"
+    """A set of defaults, which any flag overrides. paper is the blended-embedding paper's method."""
+    data: Data = field(default_factory=Data)
+    reading: Reading = field(default_factory=Reading)
+    blend: Blend = field(default_factory=Blend)
+    network: Network = field(default_factory=Network)
+    schedule: Schedule = field(default_factory=Schedule)
+    energy: EnergySettings = field(default_factory=EnergySettings)
+
+    def flat(self) -> dict[str, Any]:
+        groups = asdict(self)
+        own = {"file": self.file, "recipe": self.recipe}
+        return own | {name: value for group in _GROUPS for name, value in groups[group].items()}
+
+
+RECIPES: dict[Recipe, dict[str, Any]] = {
+    "default": {},
+    "paper": {
+        "teacher": ("google-bert/bert-base-uncased",),
+        "static": "glove.6B.300d",
+        "merge": "add",
+        "layers": "max",
+        "context": "corpus",
+        "missing": "static",
+        "stack": "cnn+lstm",
+        "pooled": False,
+        "max_size": "none",
+    },
+}
+
+_GROUPS = {group.name: group.type for group in fields(Config)[2:]}
+_TYPES = {"file": str | None, "recipe": Recipe} | {
+    each.name: each.type for group in _GROUPS.values() for each in fields(group)
+}  # type: ignore[arg-type]
+
+
+def configure(settings: Mapping[str, Any]) -> Config:
+    """The recipe's defaults, overridden by flat `settings` such as {"merge": "add", "dim": 75}."""
+    given = {name.replace("-", "_"): value for name, value in settings.items()}
+    given = {name: _typed(name, value) for name, value in given.items()}
+    config = Config(given.get("file"), given.get("recipe", "default"))
+    values = RECIPES[config.recipe] | given
+    for name in _GROUPS:
+        group = getattr(config, name)
+        own = {each.name: values[each.name] for each in fields(group) if each.name in values}
+        config = replace(config, **{name: replace(group, **own)})  # type: ignore[arg-type]
+    return config
+
+
+def _typed(name: str, value: Any) -> Any:
+    if name not in _TYPES:
+        close = difflib.get_close_matches(name, list(_TYPES), 1)
+        advice = f"Did you mean {close[0]}?" if close else "`blendjax train --help` lists them."
+        raise InputError(f"There is no setting {name!r}. {advice}")
+    declared = _TYPES[name]
+    kinds = get_args(declared) if get_origin(declared) in (Union, types.UnionType) else (declared,)
+    value = fspath(value) if isinstance(value, PathLike) else value
+    if value == "" and types.NoneType in kinds:  # TOML has no null.
+        return None
+    is_number = isinstance(value, Real) and not isinstance(value, bool)
+    expected = []
+    for kind in kinds:
+        if get_origin(kind) is Literal:
+            if value in get_args(kind):
+                return value
+            expected += get_args(kind)
+        elif get_origin(kind) is tuple:
+            return tuple(map(str, value if isinstance(value, list | tuple) else [value]))
+        elif is_number and (kind is float or (kind in (int, str) and isinstance(value, Integral))):
+            return kind(value)
+        elif isinstance(value, kind) and not (kind is int and isinstance(value, bool)):
+            return value
+        elif kind is not types.NoneType:
+            expected.append(
+                {int: "a whole number", float: "a number", bool: "true or false"}.get(kind, "text")
+            )
+    raise InputError(f"{flag(name)} is {value!r}. It takes {', '.join(expected)}.")
+
+
+def to_toml(config: Config) -> str:
+    import tomli_w
+
+    settings = config.flat()
+    unset = {name: "" for name in RECIPES[config.recipe] if settings[name] is None}
+    return tomli_w.dumps({name: value for name, value in settings.items() if value is not None} | unset)
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+        raise InputError(f"{path} is not TOML in UTF-8: {error}. Correct it, or save it again.") from None

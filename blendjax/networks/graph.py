@@ -1,0 +1,76 @@
+"""A trained stack's layers as an ONNX graph."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+from onnx import TensorProto
+
+from blendjax.networks.layers import CNN, LSTM, Affine, Attention, BiLSTM
+from blendjax.networks.stack import Stack
+from blendjax.runtime.onnx_builder import Builder
+
+
+def _weights(graph: Builder, array: Any) -> str:
+    """Stored in half precision, which is finer than the noise of training."""
+    return graph("Cast", np.asarray(array, np.float16), to=TensorProto.FLOAT)
+
+
+def _affine(graph: Builder, x: str, affine: Affine) -> str:
+    return graph(
+        "Add", graph("MatMul", x, _weights(graph, affine.kernel[...])), _weights(graph, affine.bias[...])
+    )
+
+
+def _cnn(graph: Builder, x: str, mask: str, layer: CNN) -> str:
+    # Time-major states make each tap one plain matrix product, which beats Conv with its transposes.
+    padded = graph("Pad", x, [1, 0, 0, 1, 0, 0])
+    taps = [
+        graph("MatMul", graph("Slice", padded, [tap], [tap - 2 or 2**31], [0]), _weights(graph, kernel))
+        for tap, kernel in enumerate(np.split(np.asarray(layer.filters.kernel[...]), 3))
+    ]
+    total = graph("Add", graph("Sum", *taps), _weights(graph, layer.filters.bias[...]))
+    return graph("Mul", graph("Relu", total), mask)
+
+
+def _recurrent(graph: Builder, x: str, directions: Sequence[LSTM]) -> str:
+    units = directions[0].width
+    kernels = np.stack([np.asarray(each.gates.kernel[...]).T for each in directions])
+    biases = np.stack([np.pad(each.gates.bias[...], (0, 4 * units)) for each in directions])
+    weights = (_weights(graph, part) for part in (kernels[:, :, :-units], kernels[:, :, -units:], biases))
+    direction = "forward" if len(directions) == 1 else "bidirectional"
+    states = graph("LSTM", x, *weights, "lengths", hidden_size=units, direction=direction)
+    return graph("Reshape", graph("Transpose", states, perm=[0, 2, 1, 3]), [0, 0, -1])
+
+
+def _attention(graph: Builder, x: str, mask: str, layer: Attention) -> str:
+    projected = graph("Transpose", _affine(graph, x, layer.projections), perm=[1, 0, 2])
+    q, k, v = (graph("Slice", projected, [n * layer.width], [(n + 1) * layer.width], [2]) for n in range(3))
+    scores = graph("Mul", graph("MatMul", q, graph("Transpose", k, perm=[0, 2, 1])), layer.width**-0.5)
+    shares = graph("Softmax", graph("Add", scores, graph("Transpose", _penalty(graph, mask), perm=[1, 2, 0])))
+    return graph("Add", x, graph("Mul", graph("Transpose", graph("MatMul", shares, v), perm=[1, 0, 2]), mask))
+
+
+def _penalty(graph: Builder, mask: str) -> str:
+    return graph("Mul", graph("Sub", mask, 1.0), 1e30)
+
+
+GRAPHS: dict[type, Callable[[Builder, str, str, Any], str]] = {
+    CNN: _cnn,
+    LSTM: lambda graph, x, mask, layer: _recurrent(graph, x, [layer]),
+    BiLSTM: lambda graph, x, mask, layer: _recurrent(graph, x, [layer.forward, layer.backward]),
+    Attention: _attention,
+}
+
+
+def to_graph(stack: Stack, dim: int) -> bytes:
+    graph = Builder("stack")
+    time = graph("Cast", graph("Gather", graph("Shape", "vectors"), 0), to=TensorProto.INT32)
+    steps = graph("Unsqueeze", graph("Range", np.int32(0), time, np.int32(1)), [1, 2])
+    mask = graph("Cast", graph("Less", steps, graph("Unsqueeze", "lengths", [1])), to=TensorProto.FLOAT)
+    x = "vectors"
+    for layer in stack.layers:
+        x = GRAPHS[type(layer)](graph, x, mask, layer)
+    summary = graph("ReduceMax", graph("Add", x, _penalty(graph, mask)), axes=[0], keepdims=0)
+    inputs = {"vectors": (TensorProto.FLOAT, ["time", "rows", dim]), "lengths": (TensorProto.INT32, ["rows"])}
+    return graph.model(inputs, {"summary": (summary, ["rows", stack.layers[-1].width])}).SerializeToString()

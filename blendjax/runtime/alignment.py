@@ -1,0 +1,55 @@
+"""How well each word of one text is matched in the other."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from blendjax.runtime.tokens import Tokens
+
+CENTRES = np.float32([1, 0.85, 0.7, 0.55, 0.4, 0.25, 0.1])
+WIDTHS = np.float32([0.03, 0.1, 0.1, 0.1, 0.1, 0.1, 0.1])
+"""A soft histogram of best cosines. The first bin holds exact matches."""
+
+_ROWS = 64
+
+
+class Matches(NamedTuple):
+    """For each token of one side; 0 past the limit on tokens."""
+
+    best: np.ndarray
+    """Its highest cosine with a token of the other text, or 0."""
+    run: np.ndarray
+    """The same for it and the token before, against two neighbours in the other text: the lower cosine."""
+
+
+def match(first: Tokens, second: Tokens, codes: np.ndarray, scales: np.ndarray, limit: int) -> list[Matches]:
+    """`codes` hold whole numbers, so their products are exact and no result depends on the batch.
+
+    `scales` are the reciprocals of their norms.
+    """
+    found = [Matches(*np.zeros((2, len(side.ids)), np.float32)) for side in (first, second)]
+    order = np.lexsort((second.lengths, first.lengths // 8))
+    for start in range(0, len(order), _ROWS):
+        rows = order[start : start + _ROWS]
+        (a, a_mask), (b, b_mask) = first.padded(rows, limit), second.padded(rows, limit)
+        cosines = codes.take(a, axis=0) @ codes.take(b, axis=0).swapaxes(1, 2)
+        # With the rows last, every step below runs along contiguous memory.
+        cosines = np.ascontiguousarray(cosines.transpose(1, 2, 0))
+        cosines *= scales[a.T][:, None] * scales[b.T]
+        # A piece that has no vector still matches itself.
+        cosines[(a.T[:, None] == b.T) & (b.T > 0)] = 1
+        runs = np.zeros_like(cosines)
+        np.minimum(cosines[1:, 1:], cosines[:-1, :-1], out=runs[1:, 1:])
+        for side, matches, mask, axis in ((first, found[0], a_mask, 1), (second, found[1], b_mask, 0)):
+            places = (side.offsets[rows, None] + np.arange(mask.shape[1]))[mask]
+            matches.best[places] = cosines.max(axis=axis).T[mask]
+            matches.run[places] = runs.max(axis=axis).T[mask]
+    return found
+
+
+def statistics(tokens: Tokens, matches: Matches, weights: np.ndarray) -> np.ndarray:
+    """For each text: the histogram of its matches and its runs, as shares of its weight and as amounts."""
+    bins = np.exp(-0.5 * np.square((matches.best - CENTRES[:, None]) / WIDTHS[:, None]))
+    parts = np.vstack([np.ones_like(matches.best), bins, matches.best, matches.run, matches.run > 0.95])
+    sums = np.add.reduceat(parts * weights, tokens.offsets[:-1], axis=1)
+    return np.vstack([sums[1:] / (sums[0] + 1e-3), np.log1p(sums)]).T

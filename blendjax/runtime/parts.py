@@ -1,0 +1,103 @@
+"""A classifier's parts, and how a model file's arrays hold them."""
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+
+from blendjax.data.examples import Layout
+from blendjax.runtime.file import Contents
+from blendjax.runtime.pooled import Bigrams, PooledPath, Reader
+from blendjax.runtime.quantise import dequantise, quantise
+from blendjax.runtime.stack import StackPath
+from blendjax.runtime.tokens import Tokenizer
+
+
+@dataclass(frozen=True)
+class Parts:
+    classes: list[Any]
+    multilabel: bool
+    paired: bool
+    layout: Layout
+    tokenizer: Tokenizer
+    max_tokens: int
+    bias: np.ndarray
+    pooled: PooledPath | None
+    stack: StackPath | None
+    prior: np.ndarray
+    """The logits of an input with no evidence: one of whose texts has no piece."""
+    familiarity: np.ndarray
+    """For each piece, an int8 whose mean over a text is below 0 if the text is unlike the training texts."""
+
+
+def to_contents(parts: Parts, table: dict[str, np.ndarray], coarseness: float) -> Contents:
+    """`table` holds the arrays from which `stack_vectors` and the alignment's codes come."""
+    header = {
+        "task": "classify",
+        "classes": parts.classes,
+        "multilabel": parts.multilabel,
+        "paired": parts.paired,
+        "layout": asdict(parts.layout),
+        "strip_accents": parts.tokenizer.strip_accents,
+        "max_length": parts.tokenizer.max_length,
+        "max_tokens": parts.max_tokens,
+        "pooled": None,
+    }
+    arrays = {
+        "bias": np.float32(parts.bias),
+        "prior": parts.prior,
+        "familiarity": parts.familiarity,
+    }
+    if pooled := parts.pooled:
+        reader = pooled.reader
+        header["pooled"] = {
+            "lead": reader.lead,
+            "aligned": reader.codes is not None,
+            "bits": reader.bigrams.bits,
+        }
+        arrays |= {"weights": np.float16(reader.weights), "bigrams": reader.bigrams.keys, "head": pooled.head}
+        for name, scores in (("scores", pooled.scores), ("bigram_scores", pooled.bigram_scores)):
+            arrays[f"{name}.codes"], arrays[f"{name}.basis"] = quantise(np.hstack(list(scores)), coarseness)
+    if parts.stack:
+        arrays["stack_head"] = np.float16(parts.stack.head)
+    return Contents(
+        header, list(parts.tokenizer.pieces), arrays | table, parts.stack.graph if parts.stack else b""
+    )  # type: ignore[arg-type]
+
+
+def from_contents(contents: Contents) -> Parts:
+    header, pieces, arrays, graph = contents
+    classes, limit, pooled, stack = len(header["classes"]), header["max_tokens"], None, None
+    if settings := header["pooled"]:
+        codes = np.ascontiguousarray(arrays["table.codes"].T, np.float32) if settings["aligned"] else None
+        bigrams = Bigrams(arrays["bigrams"], range(23)[settings["bits"]])
+        reader = Reader(arrays["weights"].astype(np.float32), bigrams, settings["lead"], codes, limit)
+        scores, bigram_scores = (
+            dequantise(arrays[f"{name}.codes"], arrays[f"{name}.basis"])
+            .reshape(rows, -1, classes)
+            .swapaxes(0, 1)
+            for name, rows in (("scores", len(pieces)), ("bigram_scores", len(bigrams.keys)))
+        )
+        pooled = PooledPath(reader, *map(np.ascontiguousarray, (scores, bigram_scores)), arrays["head"])  # type: ignore[call-arg]
+    if graph:
+        stack = StackPath(graph, arrays["stack_head"].astype(np.float32), stack_vectors(arrays), limit)
+    return Parts(
+        header["classes"],
+        header["multilabel"],
+        header["paired"],
+        Layout(**header["layout"] | {"text_columns": tuple(header["layout"]["text_columns"])}),
+        Tokenizer(pieces, header["strip_accents"], header["max_length"]),
+        limit,
+        arrays["bias"],
+        pooled,
+        stack,
+        arrays["prior"],
+        arrays["familiarity"],
+    )
+
+
+def stack_vectors(table: dict[str, np.ndarray]) -> np.ndarray:
+    vectors = np.ascontiguousarray(table["table.codes"].T) * table["table.step"]
+    if "tuned.rows" in table:
+        vectors[table["tuned.rows"]] += dequantise(table["tuned.codes"], table["tuned.basis"])
+    return vectors

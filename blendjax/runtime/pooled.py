@@ -1,0 +1,132 @@
+"""The pooled path: logits as weighted sums over a text's tokens.
+
+`Reader` says what is summed. Training turns those sums into features, and folds the weights that it learns
+for them into a score for every piece. Prediction then only adds scores up.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from blendjax.runtime import alignment
+from blendjax.runtime.tokens import Tokens
+
+LEAD_DECAY = np.float32(0.75) ** np.arange(25, dtype=np.float32) * (np.arange(25) < 24)
+SPREAD = np.uint64(0x9E3779B97F4A7C15)
+"""An odd multiplier whose products' high bits serve as a hash."""
+FLOOR = np.float32(1e-3)
+"""Added to a text's squared weight, which may be zero."""
+
+
+class Channel(NamedTuple):
+    """One sum over the tokens of one side."""
+
+    name: str
+    side: int
+    by_token: np.ndarray | None
+    by_text: np.ndarray | None
+    """Factors for each token, and for each text's sum."""
+
+
+def bigram_keys(ids: np.ndarray) -> np.ndarray:
+    """A number for each token with the next. Like every text's last, the very last is followed by 0."""
+    keys = ids.astype(np.uint64) << np.uint64(32)
+    keys[:-1] += ids[1:].view(np.uint32)
+    return keys
+
+
+@dataclass(frozen=True)
+class Bigrams:
+    """A hash table with one key to a slot. `keys[0]` stands for all that it lacks."""
+
+    keys: np.ndarray
+    bits: int
+
+    def slots(self, keys: np.ndarray) -> np.ndarray:
+        return ((keys * SPREAD) >> np.uint64(64 - self.bits)).view(np.int64)
+
+    def find(self, ids: np.ndarray) -> np.ndarray:
+        keys = bigram_keys(ids)
+        rows = self._rows.take(self.slots(keys))
+        return rows * (self.keys.take(rows) == keys)
+
+    @cached_property
+    def _rows(self) -> np.ndarray:
+        rows = np.zeros(1 << self.bits, np.int32)
+        rows[self.slots(self.keys[1:])] = np.arange(1, len(self.keys))
+        return rows
+
+
+@dataclass(frozen=True)
+class Reader:
+    weights: np.ndarray
+    """How much each piece counts: more for the rare, and 0 for one that says nothing."""
+    bigrams: Bigrams
+    lead: bool
+    """Whether the first few tokens also get a sum of their own."""
+    codes: np.ndarray | None
+    """The table by which the two texts of a pair are aligned."""
+    limit: int
+
+    def read(self, sides: Sequence[Tokens]) -> tuple[list[Channel], np.ndarray | None]:
+        """The channels, and the statistics of the alignment."""
+        channels = []
+        for side, tokens in enumerate(sides):
+            squares = np.add.reduceat(self._squares.take(tokens.ids), tokens.offsets[:-1])
+            channels.append(Channel("all", side, None, (squares + FLOOR) ** -0.5))
+            if self.lead:
+                channels.append(Channel("lead", side, LEAD_DECAY.take(tokens.positions, mode="clip"), None))
+        if self.codes is None:
+            return channels, None
+        statistics = []
+        matches = alignment.match(sides[0], sides[1], self.codes, self._scales, self.limit)
+        for side, (tokens, found) in enumerate(zip(sides, matches, strict=True)):
+            aligned = tokens.positions < self.limit
+            channels.append(Channel("unmatched", side, (1 - found.best) * aligned, None))
+            statistics.append(alignment.statistics(tokens, found, self._squares.take(tokens.ids) * aligned))
+        return channels, np.hstack(statistics)
+
+    @cached_property
+    def _squares(self) -> np.ndarray:
+        return np.square(self.weights)
+
+    @cached_property
+    def _scales(self) -> np.ndarray:
+        assert self.codes is not None
+        return np.maximum(np.einsum("pd,pd->p", self.codes, self.codes), 1) ** np.float32(-0.5)
+
+
+@dataclass(frozen=True)
+class PooledPath:
+    reader: Reader
+    scores: np.ndarray
+    """(channels, pieces, classes)"""
+    bigram_scores: np.ndarray
+    """(sides, bigrams, classes)"""
+    head: np.ndarray
+    """(statistics, classes)"""
+
+    def logits(self, sides: Sequence[Tokens]) -> np.ndarray:
+        channels, statistics = self.reader.read(sides)
+        # Not a BLAS product, whose rounding depends on the number of rows.
+        total = None if statistics is None else np.einsum("rs,sc->rc", statistics, self.head)
+        for index, channel in enumerate(channels):
+            tokens = sides[channel.side]
+            sums = np.add.reduceat(self._terms(index, channel, tokens), tokens.offsets[:-1])
+            if channel.by_text is not None:
+                sums *= channel.by_text[:, None]
+            total = sums if total is None else total + sums
+        assert total is not None
+        return total
+
+    def _terms(self, index: int, channel: Channel, tokens: Tokens) -> np.ndarray:
+        """What each token adds to a channel's sum."""
+        terms = self.scores[index].take(tokens.ids, axis=0)
+        if channel.by_token is None:
+            terms += self.bigram_scores[channel.side].take(self.reader.bigrams.find(tokens.ids), axis=0)
+        else:
+            terms *= channel.by_token[:, None]
+        return terms

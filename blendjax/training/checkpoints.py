@@ -1,0 +1,58 @@
+"""A run's stages on disk. A run goes through the same stages in the same order, so they are numbered."""
+
+import logging
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class Stage:
+    folder: Path | None
+
+    def restore(self) -> dict[str, Any]:
+        """The parts of the newest checkpoint; nothing if there is none."""
+        # Orbax gives a checkpoint its final name only once it is whole.
+        steps = [path for path in self.folder.glob("*") if path.name.isdecimal()] if self.folder else []
+        if not steps:
+            return {}
+        tree = _checkpointer().restore(max(steps, key=lambda path: int(path.name)))
+        return {name: part if name == "log" else list(part) for name, part in tree.items()} | {
+            "log": {name: np.array(array) for name, array in tree["log"].items()}
+        }
+
+    def save(self, step: int, **parts: Any) -> None:
+        if self.folder is None:
+            return
+        import jax
+
+        self.folder.mkdir(parents=True, exist_ok=True)
+        older = list(self.folder.iterdir())
+        try:
+            _checkpointer().save(self.folder / str(step), jax.tree.map(np.asarray, parts))
+        except ValueError as error:  # This is how its storage library reports a full disk.
+            raise OSError(f"{self.folder} could not be written: {error}") from error
+        for path in older:
+            shutil.rmtree(path, ignore_errors=True)
+
+
+def _checkpointer() -> Any:
+    import orbax.checkpoint
+
+    logging.getLogger("absl").setLevel(logging.ERROR)
+    return orbax.checkpoint.PyTreeCheckpointer()
+
+
+@dataclass
+class Checkpoints:
+    """With no folder, nothing is kept."""
+
+    folder: Path | None = None
+    stages: int = 0
+
+    def next_stage(self) -> Stage:
+        self.stages += 1
+        return Stage(self.folder and self.folder.resolve() / f"stage-{self.stages}")

@@ -1,0 +1,150 @@
+"""The protocol: validation chooses the epochs, the network and the calibration; then comes a refit."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from jaxtyping import Float
+
+from blendjax.analysis import metrics
+from blendjax.config import Config
+from blendjax.errors import InputError
+from blendjax.runtime.parts import stack_vectors
+from blendjax.training import jobs
+from blendjax.training.distillation import Distillation
+from blendjax.training.materials import Materials
+from blendjax.training.problem import Problem, Split
+from blendjax.training.selection import Choice, School
+from blendjax.training.trainer import Outcome, Trainer
+
+POOLED = "pooled path"
+
+
+class Trained(NamedTuple):
+    """One seed, over some splits."""
+
+    seed: int
+    logits: dict[str, Float[np.ndarray, "watched classes"]]
+    """By path: "pooled", "stack" or both."""
+    outcomes: dict[str, Outcome]
+    index: int
+    """Its first member's place in each outcome."""
+
+    @property
+    def diverged(self) -> bool:
+        losses = (outcome.loss[self.index] for outcome in self.outcomes.values())
+        return not all(np.isfinite(values).all() for values in (*self.logits.values(), *losses))
+
+
+@dataclass(frozen=True)
+class Fit:
+    """The choices that validation made, and the means to train with them."""
+
+    school: School
+    materials: Materials
+    choices: dict[str, Choice]
+    factors: Float[np.ndarray, " paths"]
+    loss: float
+    tuned: np.ndarray
+    """The pieces whose vectors the stack learns."""
+    candidates: dict[str, float]
+    shipped: str
+    notes: list[str]
+
+    def probabilities(self, logits: dict[str, np.ndarray]) -> np.ndarray:
+        return self.school.problem.probabilities(list(logits.values()), self.factors)
+
+    @property
+    def validated(self) -> dict[str, np.ndarray]:
+        return {path: choice.logits for path, choice in self.choices.items()}
+
+    def train(self, splits: Sequence[Split], seeds: Sequence[int], keep: bool = False) -> Iterator[Trained]:
+        """Seeds train in waves, so that memory does not grow with their number."""
+        wave = max(1, max(20, 2 * self.school.trainer.chunk_size) // len(splits))
+        for start in range(0, len(seeds), wave):
+            some = seeds[start : start + wave]
+            kept = int(keep and start == 0)
+            outcomes = {
+                path: self.school.train(choice, splits, some, kept) for path, choice in self.choices.items()
+            }
+            for number, seed in enumerate(some):
+                own = slice(number * len(splits), (number + 1) * len(splits))
+                logits = {path: np.concatenate(outcome.logits[own]) for path, outcome in outcomes.items()}
+                yield Trained(seed, logits, outcomes, own.start)
+
+    def refit(self, seeds: Sequence[int]) -> list[Trained]:
+        """On all training rows, watching the test or else the dev rows. Keeps the first seed's networks."""
+        problem = self.school.problem
+        watched = problem.rows("test" if problem.test else "dev" if problem.dev else "train")
+        split = Split(problem.rows("train"), watched if problem.test or problem.dev else watched[:1])
+        trained = list(self.train([split], seeds, keep=True))
+        if trained[0].diverged:
+            raise _diverged(f"Seed {seeds[0]}, whose model would be saved,")
+        return trained
+
+
+def validate(problem: Problem, materials: Materials, config: Config, trainer: Trainer) -> Fit:
+    network, epochs, pooling = config.network, config.schedule.epochs, materials.pooling
+    school, notes = School(problem, trainer, problem.lesson), []
+    if problem.unlabelled:
+        teacher = Distillation(problem, trainer, config.blend.teacher, pooling)
+        school = School(problem, trainer, teacher)
+        accuracy = _correct(problem, [teacher.choice.logits]).mean()
+        notes.append(
+            f"The teacher, {accuracy:.1%} right in validation, labelled {len(problem.unlabelled):,} rows."
+        )
+
+    choices: dict[str, Choice] = {}
+    if pooling:
+        linear = jobs.LinearJobs(problem, pooling.dense, pooling.sparse, problem.known)
+        choices["pooled"] = school.choose(
+            [linear.job(POOLED, scales) for scales in pooling.variants()], epochs
+        )
+        if not np.isfinite(choices["pooled"].loss):
+            raise _diverged("The pooled path")
+    options = {POOLED: dict(choices)} if pooling else {}
+    shipped, optional = POOLED, network.stack == "auto" and network.pooled
+    tuned = materials.shared[: len(materials.shared) * (network.embeddings == "tuned")]
+    if materials.plan.stack:
+        job = jobs.stack_job(
+            problem, materials.sides, stack_vectors(materials.stored), tuned, network, config.schedule
+        )
+        choices["stack"] = school.choose([job], epochs)
+        name = f"{POOLED} + {job.name}" if pooling else job.name
+        if np.isfinite(choices["stack"].loss):
+            options[name] = choices
+            shipped = POOLED if optional and not _gains(problem, choices, options[POOLED]) else name
+        elif optional:
+            notes.append(f"The {job.name} stack diverged and was left out. Try a lower --learning-rate.")
+        else:
+            raise _diverged(f"The {job.name} stack")
+    elif network.kinds:
+        notes.append(f"--max-size {network.max_size} leaves no room for a stack, so none was tried.")
+
+    candidates = {name: float(_correct(problem, _logits(each)).mean()) for name, each in options.items()}
+    factors, loss = problem.calibrate(_logits(options[shipped]))
+    return Fit(school, materials, options[shipped], factors, loss, tuned, candidates, shipped, notes)
+
+
+def _logits(choices: dict[str, Choice]) -> list[np.ndarray]:
+    return [choice.logits for choice in choices.values()]
+
+
+def _correct(problem: Problem, logits: Sequence[np.ndarray]) -> Any:
+    probabilities = problem.probabilities(logits, problem.calibrate(logits).factors)
+    decisions = metrics.decide(probabilities, problem.train.multilabel)
+    return (decisions == problem.truth[problem.validated]).all(axis=1)
+
+
+def _gains(problem: Problem, larger: dict[str, Choice], smaller: dict[str, Choice]) -> bool:
+    """Whether validation accuracy rises by more than one paired standard error."""
+    gains = _correct(problem, _logits(larger)).astype(float) - _correct(problem, _logits(smaller))
+    gains *= problem.weights[problem.validated]
+    return len(gains) > 1 and gains.mean() > gains.std(ddof=1) / len(gains) ** 0.5
+
+
+def _diverged(what: str) -> InputError:
+    return InputError(
+        f"{what} diverged: its loss is not finite. Try a lower --learning-rate or another --seed."
+    )

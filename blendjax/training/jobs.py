@@ -1,0 +1,97 @@
+"""How each network is optimised."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import jax
+import numpy as np
+from jaxtyping import Float
+from scipy import sparse
+
+from blendjax.config import Network, Schedule
+from blendjax.networks import stack
+from blendjax.networks.linear import Features, Linear
+from blendjax.networks.shapes import pad_rows, round_up
+from blendjax.runtime.tokens import Tokens
+from blendjax.training.member import MOMENTUM
+from blendjax.training.problem import Problem
+from blendjax.training.trainer import Job
+
+ROW_STEP = 3.0
+"""The largest step that one row of unit norm takes in the linear head."""
+GROWTH = 1.3
+
+
+class LinearJobs:
+    """Jobs that share features and differ in how they scale them.
+
+    The head starts at zero and takes plain gradient steps that grow from epoch to epoch. So the number of
+    epochs acts as a weight penalty does, over a wide range, and validating it needs no grid.
+    """
+
+    def __init__(
+        self, problem: Problem, dense: np.ndarray, scattered: sparse.csr_array, trained: int
+    ) -> None:
+        self._problem, self._sample = problem, np.arange(0, problem.known, 1 + problem.known // 1000)
+        self._dense, self._scattered = dense, scattered
+        self._size = int(np.clip(2 ** round(np.log2(trained**0.5 * 1.4)), 8, 256))
+        self._start = 0.05 if trained < 20_000 else 0.3
+        counts = np.diff(scattered.indptr)
+        room = round_up(int(np.sort(counts)[-self._size :].sum() + self._size * counts[0]))
+        wide = np.zeros((round_up(len(dense)), round_up(dense.shape[1])), np.float32)
+        wide[: len(dense), : dense.shape[1]] = dense
+        starts = np.pad(scattered.indptr, (0, len(wide) - len(dense)), mode="edge").astype(np.int32)
+        columns, values = pad_rows(scattered.indices.astype(np.int32)), pad_rows(scattered.data)
+        self._inputs = jax.device_put(Features(wide, wide[0], starts, columns, values, np.arange(room)))  # type: ignore[arg-type]
+        self._dense = dense[self._sample]
+
+    def job(self, name: str, scales: Float[np.ndarray, " dense"], sparse_scale: float = 1) -> Job:
+        problem, width = self._problem, self._inputs.dense.shape[1]
+        dense, scattered = self._dense * np.float32(scales), self._scattered[self._sample] * sparse_scale
+        power = (np.square(dense).sum() + scattered.power(2).sum()) / len(dense) + 0.01
+        direction = np.ones(len(dense), np.float32)
+        for _ in range(8):
+            direction = dense @ (direction @ dense) + scattered @ (direction @ scattered) + 1e-9
+            direction /= (curvature := np.linalg.norm(direction))
+        # A batch's steps add up along the features' main direction, where they must not overshoot.
+        largest = min(ROW_STEP * self._size * (1 - MOMENTUM) / power, 3 * len(dense) / curvature)
+        inputs = self._inputs._replace(
+            scales=jax.device_put(np.pad(np.float32(scales), (0, width - len(scales)))),
+            values=jax.device_put(np.asarray(self._inputs.values) * np.float32(sparse_scale)),
+        )
+        head = Linear(width, round_up(self._scattered.shape[1]), len(problem.classes))
+        return Job(
+            name,
+            lambda random: head,
+            inputs,
+            np.ones(self._scattered.shape[0], int),
+            problem.prior,
+            problem.train.multilabel,
+            "momentum",
+            self._size,
+            lambda epoch: largest * min(1, self._start * GROWTH ** min(epoch, 50)),
+            40 if problem.known < 20_000 else 15,
+        )
+
+
+def stack_job(
+    problem: Problem,
+    sides: Sequence[Tokens],
+    vectors: Float[np.ndarray, "pieces dim"],
+    tuned: np.ndarray,
+    network: Network,
+    schedule: Schedule,
+) -> Job:
+    inputs = stack.sequences(sides, network.max_tokens, vectors, tuned)
+    return Job(
+        "+".join(network.kinds),
+        partial(stack.Stack, network, vectors.shape[1], len(sides), len(problem.classes), len(tuned)),
+        jax.device_put(inputs),
+        stack.lengths(inputs)[: len(sides[0].lengths)],
+        problem.prior,
+        problem.train.multilabel,
+        "adam",
+        schedule.batch_size,
+        lambda epoch: schedule.learning_rate,
+        int(np.clip(60_000 // problem.known, 4, 25)),
+    )

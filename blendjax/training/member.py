@@ -1,0 +1,116 @@
+"""One epoch of one member, as a pure function. A member is a seed, a fold or a draw."""
+
+from functools import partial
+from typing import Any, NamedTuple
+
+import jax
+import jax.numpy as jnp
+import optax
+from jaxtyping import Array, Float, Int
+
+MOMENTUM = 0.9
+OPTIMIZERS = {"adam": optax.scale_by_adam(), "momentum": optax.trace(MOMENTUM)}
+
+
+class State(NamedTuple):
+    network: Any
+    average: Any
+    """A moving average of the network's weights. This is what predicts."""
+    optimizer: optax.OptState
+
+
+class Batches(NamedTuple):
+    rows: Int[Array, "batches size"]
+    targets: Float[Array, "batches size classes"]
+    weights: Float[Array, "batches size"]
+    """0 where a row only fills its batch."""
+
+
+class Shared(NamedTuple):
+    """What is equal for members that train together."""
+
+    inputs: Any
+    prior: Float[Array, " classes"]
+    """Logits that the network adds to."""
+    steps: Int[Array, " batches"]
+    """Each batch's longest row."""
+    count: Int[Array, ""]
+    """Batches in use. The arrays have room for more, so that folds and refits share a program."""
+
+
+class Seen(NamedTuple):
+    """Each row as its batch met it."""
+
+    loss: Float[Array, "batches size"]
+    gold: Float[Array, "batches size"]
+    correct: Float[Array, "batches size"]
+
+
+def _judge(logits: Array, targets: Array, multilabel: bool) -> Seen:
+    if multilabel:
+        losses = optax.sigmoid_binary_cross_entropy(logits, targets)
+        return Seen(
+            losses.sum(axis=1), jnp.exp(-losses.max(axis=1)), ((logits > 0) == (targets > 0.5)).all(1)
+        )
+    loss = optax.softmax_cross_entropy(logits, targets)
+    return Seen(loss, jnp.exp(-loss), logits.argmax(axis=1) == targets.argmax(axis=1))
+
+
+def _epoch(
+    state: State, batches: Batches, seed: Array, pace: Array, shared: Shared, optimizer: str, multilabel: bool
+) -> tuple[State, Seen]:
+    rate, forgetting, number = pace
+    key = jax.random.fold_in(jax.random.key(seed), number.astype(int))
+
+    def step(index: Array, carry: tuple[State, Seen]) -> tuple[State, Seen]:
+        state, seen = carry
+        rows, targets, weights = (array[index] for array in batches)
+
+        def objective(network: Any) -> tuple[Array, Seen]:
+            logits = network(shared.inputs, rows, shared.steps[index], jax.random.fold_in(key, index))
+            judged = _judge(shared.prior + logits, targets, multilabel)
+            return jnp.mean(weights * judged.loss), judged
+
+        gradients, judged = jax.grad(objective, has_aux=True)(state.network)
+        updates, moments = OPTIMIZERS[optimizer].update(gradients, state.optimizer)
+        network = optax.tree.add_scale(state.network, -rate, updates)
+        stepped = State(network, optax.incremental_update(network, state.average, forgetting), moments)
+        # A member with fewer rows than the others of its chunk sits out the last batches.
+        state = optax.tree.where(weights.any(), stepped, state)
+        return state, Seen(*(log.at[index].set(new) for log, new in zip(seen, judged, strict=True)))
+
+    blank = jnp.zeros_like(batches.weights)
+    return jax.lax.fori_loop(0, shared.count, step, (state, Seen(blank, blank, blank)))
+
+
+def _logits(network: Any, rows: Int[Array, "batches size"], shared: Shared) -> Array:
+    def step(index: Array, logits: Array) -> Array:
+        return logits.at[index].set(network(shared.inputs, rows[index], shared.steps[index]))
+
+    return jax.lax.fori_loop(0, shared.count, step, jnp.zeros((*rows.shape, len(shared.prior))))
+
+
+@partial(jax.jit, static_argnames="optimizer")
+def start(networks: Any, optimizer: str) -> State:
+    return jax.vmap(lambda network: State(network, network, OPTIMIZERS[optimizer].init(network)))(networks)
+
+
+@partial(jax.jit, static_argnames=("optimizer", "multilabel"))
+def epoch(
+    states: State,
+    batches: Batches,
+    seeds: Array,
+    pace: Array,
+    shared: Shared,
+    optimizer: str,
+    multilabel: bool,
+) -> tuple[State, Seen]:
+    """Train a chunk of members. `pace` is the step size, the average's forgetting and the epoch's number."""
+    one = partial(_epoch, shared=shared, optimizer=optimizer, multilabel=multilabel)
+    return jax.vmap(one)(states, batches, seeds, pace)
+
+
+@jax.jit
+def logits(networks: Any, rows: Array, shared: Shared) -> Float[Array, "members batches size classes"]:
+    """Without the prior."""
+    return jax.vmap(partial(_logits, shared=shared))(networks, rows)

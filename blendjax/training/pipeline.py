@@ -1,0 +1,42 @@
+"""From a problem to a validated fit: the steps that the command and the estimator share."""
+
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import replace
+
+from blendjax.config import Config
+from blendjax.embedding import table
+from blendjax.embedding.reduce import CHAINS
+from blendjax.training import budget, materials
+from blendjax.training.fit import Fit, validate
+from blendjax.training.problem import Problem
+from blendjax.training.trainer import Trainer
+
+Phase = Callable[[str], AbstractContextManager]
+
+
+def fit(problem: Problem, config: Config, trainer: Trainer, phase: Phase = nullcontext) -> Fit:
+    """`phase` encloses the "table" and the "training" work, for the energy meter."""
+    texts = [
+        text[: config.network.max_length].encode(errors="ignore").decode() for text in problem.known_texts
+    ]
+    blend, notes = table.settle(config.blend, texts)
+    # A budget that is too small is refused before the teacher's weights are fetched.
+    budget.plan(config.network, budget.LADDER[-1][0], blend.dim or 0, len(problem.sides), problem.classes)
+    searched = blend.postprocess == "best" and blend.merge != "pca"
+    chains = (
+        list(CHAINS) if searched else ["ppa_pca_ppa" if blend.postprocess == "best" else blend.postprocess]
+    )
+    best = None
+    for chain in chains:
+        settled = replace(config, blend=replace(blend, postprocess=chain))  # type: ignore[arg-type]
+        with phase("table"):
+            made = table.build(settled.blend, texts)
+        with phase("training"):
+            prepared = materials.prepare(problem, made, texts, settled.blend, config.network)
+            found = validate(problem, prepared, settled, trainer)
+        if best is None or found.loss < best.loss:
+            chosen = [f"Validation chose --postprocess {chain}."] * searched
+            best = replace(found, notes=[*notes, *made.notes, *chosen, *found.notes])
+    assert best is not None
+    return best
