@@ -1,0 +1,145 @@
+"""A run's folder: claiming it, resuming in it, and replacing an older run only once the new one is whole."""
+
+import json
+import re
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from blendjax.config import Config, flag, to_toml
+from blendjax.errors import InputError
+from blendjax.storage import atomic
+
+CONFIG, REPORT = "config.toml", "report.json"
+_NEXT, _IDENTITY = ".next", "checkpoints/run.json"
+_OWN = (
+    *("model.bjx", CONFIG, "report.html", "cartography.csv", "label-next.csv", "scores.npz"),
+    *("tensorboard", "checkpoints", "plots", REPORT),
+)
+
+
+def default_name(file: str | None) -> Path:
+    stem = "example" if file is None else Path(file).name.partition(".")[0]
+    return Path("runs", re.sub(r"[^\w-]", "_", stem).strip("-") or "run")
+
+
+def newest_unfinished(name: Path) -> Path | None:
+    """Of the folders that runs without `--out` made."""
+    ours = (
+        path
+        for path in name.parent.glob(f"{name.name}*")
+        if re.fullmatch(r"(-\d+)?", path.name[len(name.name) :])
+    )
+    return max(
+        (path for path in ours if not finished(path)), key=lambda path: path.stat().st_mtime, default=None
+    )
+
+
+def working(out: Path) -> Path:
+    """Where the run in `out` writes: beside an older run, if it is to replace one."""
+    return out / _NEXT if (out / _NEXT).exists() else out
+
+
+def finished(out: Path) -> bool:
+    return (out / REPORT).exists() and working(out) == out
+
+
+def check_free(out: Path, overwrite: bool, resume: bool) -> None:
+    if out.is_file():
+        raise InputError(f"--out {out} is a file. Name a folder for the run.")
+    if not out.exists() or not any(path.name[0] != "." or path.name == _NEXT for path in out.iterdir()):
+        return
+    # A run makes its checkpoints folder first, and a finished one may have had that deleted.
+    if not ((out / "scores.npz").exists() or (out / _IDENTITY).exists() or _is_bare(out)):
+        raise InputError(f"{out} holds files that are not a run's. Choose a new or empty folder for --out.")
+    if not (overwrite or resume):
+        ways = (
+            "--overwrite to replace it"
+            if finished(out)
+            else "--resume to finish it, --overwrite to replace it"
+        )
+        raise InputError(f"{out} already holds a run. Pass {ways}, or choose another --out.")
+
+
+def _is_bare(out: Path) -> bool:
+    return all(path.name[0] == "." or path == out / "checkpoints" for path in out.rglob("*"))
+
+
+def fresh(name: Path) -> Path:
+    name.parent.mkdir(parents=True, exist_ok=True)
+    for number in count(1):
+        path = name.with_name(f"{name.name}-{number}") if number > 1 else name
+        try:
+            path.mkdir()
+        except FileExistsError:
+            continue
+        return path
+    raise AssertionError
+
+
+@contextmanager
+def claimed(
+    out: Path, config: Config, identity: dict[str, Any], overwrite: bool, resume: bool
+) -> Iterator[Path]:
+    """Yield the folder to write in. `identity` is all that a resumed run must have in common with the first."""
+    out.mkdir(parents=True, exist_ok=True)
+    try:
+        lock = FileLock(out / ".lock").acquire(timeout=0)
+    except Timeout:
+        raise InputError(f"Another run is writing to {out}. Wait for it, or choose another --out.") from None
+    with lock:
+        check_free(out, overwrite, resume)
+        if overwrite and not resume and any(path.name != ".lock" for path in out.iterdir()):
+            shutil.rmtree(out / _NEXT, ignore_errors=True)
+            (out / _NEXT).mkdir()
+        folder = working(out)
+        _begin(folder, config, json.loads(json.dumps(identity)))
+        try:
+            yield folder
+        except InputError:
+            # With nothing learned yet, the corrected command should find the place free.
+            if not any((folder / "checkpoints").glob("stage-*")):
+                shutil.rmtree(folder / "checkpoints")
+                (folder / CONFIG).unlink()
+                if folder != out:
+                    shutil.rmtree(folder)
+            raise
+        if folder != out:
+            _replace(out, folder)
+
+
+def _begin(folder: Path, config: Config, identity: dict[str, Any]) -> None:
+    path = folder / _IDENTITY
+    if path.exists():
+        before = json.loads(path.read_bytes())
+        if changed := [name for name in identity if before.get(name) != identity[name]]:
+            names = ", ".join(name if " " in name else flag(name) for name in changed)
+            raise InputError(
+                f"This run cannot be resumed, because these have changed since it began: {names}. "
+                "Restore them, or start again with --overwrite."
+            )
+    else:
+        path.parent.mkdir(exist_ok=True)
+        with atomic(path) as draft:
+            draft.write_text(json.dumps(identity), encoding="utf-8")
+    with atomic(folder / CONFIG) as draft:
+        draft.write_text(to_toml(config), encoding="utf-8")
+
+
+def _replace(out: Path, folder: Path) -> None:
+    """Files that the user put in the folder stay. Cut short, this leaves a run that `--resume` finishes."""
+    (out / REPORT).unlink(missing_ok=True)
+    for name in _OWN:
+        old, new = out / name, folder / name
+        if old.is_dir():
+            shutil.rmtree(old)
+        if new.exists():
+            new.replace(old)
+        else:
+            old.unlink(missing_ok=True)
+    shutil.rmtree(folder)
