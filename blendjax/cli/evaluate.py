@@ -18,7 +18,7 @@ class Arguments:
     """Score a model on labelled texts: overall, class by class, and as a confusion matrix."""
 
     model: Annotated[str, tyro.conf.Positional, tyro.conf.arg(metavar="MODEL")]
-    """A run folder or a model file."""
+    """A run folder, a model file or a hub id."""
     file: Annotated[str, tyro.conf.Positional, tyro.conf.arg(metavar="FILE")]
     """A labelled table, a folder per class, or the name of a data set."""
     precision: float | None = None

@@ -21,7 +21,7 @@ class Arguments:
     """Measure prediction in a process of its own: MODEL on FILE, or any tool's --command and --files."""
 
     model: Annotated[str | None, tyro.conf.Positional, tyro.conf.arg(metavar="MODEL")] = None
-    """A run folder or a model file."""
+    """A run folder, a model file or a hub id."""
     file: Annotated[str | None, tyro.conf.Positional, tyro.conf.arg(metavar="FILE")] = None
     """Texts to predict."""
     command: str | None = None
@@ -60,7 +60,7 @@ def main(argv: list[str]) -> None:
 
     speed = None
     if arguments.model and arguments.file:
-        path = locate(Path(arguments.model))
+        path = locate(arguments.model)
         model = blendjax.load(path)
         with stream(arguments.file, arguments.reading, like=model.layout, pairs=model.paired) as batches:
             rows, speed = throughput(model.predict_proba, batches)

@@ -4,7 +4,6 @@ import io
 import json
 import re
 import zipfile
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,11 +13,31 @@ import numpy as np
 import safetensors.numpy
 
 from blendjax.errors import InputError
+from blendjax.runtime.tokens import START, UNKNOWN
 
 NAME = "model.bjx"
 FORMAT, VERSION = "blendjax", 1
 MAX_BYTES = 1_000_000_000
 """Of the contents, after decompression."""
+AXES = {
+    "bias": "classes",
+    "prior": "classes",
+    "familiarity": "pieces",
+    "weights": "pieces",
+    "bigrams": "bigrams",
+    "head": "statistics classes",
+    "scores.codes": "components pieces",
+    "scores.basis": "components scores",
+    "bigram_scores.codes": "bigram_components bigrams",
+    "bigram_scores.basis": "bigram_components bigram_scores",
+    "table.codes": "dim pieces",
+    "table.step": "one",
+    "tuned.rows": "tuned",
+    "tuned.codes": "tuned_components tuned",
+    "tuned.basis": "tuned_components dim",
+    "stack_head": "summary classes",
+}
+"""The shape of each array that a file may hold."""
 
 
 class Contents(NamedTuple):
@@ -70,33 +89,57 @@ def decode(data: bytes, source: str) -> Contents:
     with refusing_damage(source), zipfile.ZipFile(io.BytesIO(data)) as archive:
         if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
             raise InputError(f"{source} unpacks to over {MAX_BYTES:,} bytes, so it is not a blendjax model.")
-        header = json.loads(archive.read("model.json")) if "model.json" in archive.namelist() else {}
-        if header.get("format") != FORMAT:
+        header = json.loads(_read(archive, "model.json")) if "model.json" in archive.namelist() else {}
+        if not isinstance(header, dict) or header.get("format") != FORMAT:
             raise InputError(f"{source} is a zip file, but not a blendjax model. Give a {NAME} file.")
         if header["version"] > VERSION:
             raise InputError(
                 f"{source} has format version {header['version']}, and this blendjax reads up to {VERSION}. "
                 "Upgrade blendjax."
             )
-        pieces = archive.read("pieces.txt").decode().split("\n")
-        arrays = safetensors.numpy.load(archive.read("arrays.safetensors"))
-        return Contents(header, pieces, arrays, archive.read("stack.onnx"))
+        pieces = _read(archive, "pieces.txt").decode().split("\n")
+        arrays = safetensors.numpy.load(_read(archive, "arrays.safetensors"))
+        _check_header(header, pieces)
+        _check_arrays(arrays, {"classes": len(header["classes"]), "pieces": len(pieces), "one": 1})
+        return Contents(header, pieces, arrays, _read(archive, "stack.onnx"))
+
+
+def _read(archive: zipfile.ZipFile, name: str) -> bytes:
+    """A member may understate its size. zipfile stops there only for deflate, and only if given a count."""
+    member = archive.getinfo(name)
+    if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise ValueError(f"{name} is not deflated")
+    with archive.open(member) as stream:
+        return stream.read(member.file_size + 1)
+
+
+def _check_header(header: dict[str, Any], pieces: list[str]) -> None:
+    if not (
+        pieces[:2] == [START, UNKNOWN]
+        and isinstance(header["classes"], list)
+        and all(isinstance(label, str | int | float) for label in header["classes"])
+        and all(isinstance(header[name], bool) for name in ("paired", "multilabel"))
+        and all(isinstance(header[name], int) and header[name] > 0 for name in ("max_length", "max_tokens"))
+    ):
+        raise ValueError("the header or the first pieces are not those of a model")
+
+
+def _check_arrays(arrays: dict[str, np.ndarray], sizes: dict[str, int]) -> None:
+    """NumPy would broadcast many wrong shapes, and a wrong row would show only on the texts that use it."""
+    for name, array in arrays.items():
+        if not np.isfinite(array).all():
+            raise ValueError(f"{name} is not finite")
+        for axis, size in zip(AXES[name].split(), array.shape, strict=True) if name in AXES else ():
+            if sizes.setdefault(axis, size) != size:
+                raise ValueError(f"{name} has {size} {axis}, not {sizes[axis]}")
 
 
 @contextmanager
 def refusing_damage(source: str) -> Iterator[None]:
     """Turn what a damaged file makes its readers raise into one message."""
-    unreadable = (
-        zipfile.BadZipFile,
-        zlib.error,
-        safetensors.SafetensorError,
-        EOFError,
-        OSError,
-        RuntimeError,
-    )
     try:
         yield
-    except InputError:
+    except (InputError, ImportError, MemoryError):
         raise
-    except (*unreadable, LookupError, ValueError, TypeError, AttributeError, OverflowError) as error:
+    except Exception as error:  # The errors of safetensors and onnxruntime have no narrower base.
         raise InputError(f"{source} is damaged or cut short. Copy it again, or train it again.") from error
