@@ -32,7 +32,7 @@ class CsvWriter:
 
     def write_columns(self, columns: Sequence[Sequence[str]]) -> None:
         """Like `writerows` on two or more columns, and several times as fast."""
-        self._file.write("\n".join(map(",".join, zip(*map(_cells, columns), strict=True))) + "\n")
+        self._file.write("\n".join([*map(",".join, zip(*map(_cells, columns), strict=True)), ""]))
 
 
 def csv_writer(file: TextIO) -> CsvWriter:

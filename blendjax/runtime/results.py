@@ -40,6 +40,8 @@ class Results:
     """Labels batches, as text cells or as JSON values, and counts the flags that they get."""
 
     def __init__(self, model: Model, wanted: Wanted, as_text: bool) -> None:
+        if model.multilabel and wanted.top_k > 1:
+            raise InputError("--top-k needs a model that gives each text one label. Use --probabilities.")
         self._model, self._wanted, self._as_text = model, wanted, as_text
         self._labels = np.array(
             [*map(str, model.classes_), ""] if as_text else [*model.parts.classes, None], object
@@ -53,19 +55,7 @@ class Results:
     def columns(self, inputs: Any) -> dict[str, list]:
         wanted, found = self._wanted, self._model.assess(inputs)
         probabilities = found.probabilities
-        columns = self._several(probabilities) if self._model.multilabel else {}
-        remaining = probabilities.copy()
-        for rank in range(1 + len(columns) // 2, 1 + min(wanted.top_k, probabilities.shape[1])):
-            best = remaining.argmax(axis=1)
-            places = np.arange(len(best)), best
-            confidence, remaining[places] = probabilities[places], -1
-            suffix = f"_{rank}" * (rank > 1)
-            if rank == 1:
-                best = np.where(confidence < wanted.min_confidence, -1, best)
-            columns |= {
-                f"prediction{suffix}": self._labels[best].tolist(),
-                f"confidence{suffix}": self._shares(confidence),
-            }
+        columns = self._several(probabilities) if self._model.multilabel else self._ranked(probabilities)
         if wanted.probabilities:
             for label, column in zip(self._model.classes_, probabilities.T, strict=True):
                 columns[f"probability_{label}"] = self._shares(column)
@@ -75,6 +65,19 @@ class Results:
             columns["flags"] = [self._list(np.compress(row, FLAGS).tolist(), " ") for row in marks.T]
         if wanted.explain:
             columns["explanation"] = [self._explanation(each) for each in inputs]
+        return columns
+
+    def _ranked(self, probabilities: np.ndarray) -> dict[str, list]:
+        columns, remaining = {}, probabilities.copy()
+        for rank in range(1, 1 + min(self._wanted.top_k, probabilities.shape[1])):
+            best = remaining.argmax(axis=1)
+            places = np.arange(len(best)), best
+            confidence, remaining[places] = probabilities[places], -1
+            suffix = f"_{rank}" * (rank > 1)
+            if rank == 1:
+                best = np.where(confidence < self._wanted.min_confidence, -1, best)
+            columns[f"prediction{suffix}"] = self._labels[best].tolist()
+            columns[f"confidence{suffix}"] = self._shares(confidence)
         return columns
 
     def _several(self, probabilities: np.ndarray) -> dict[str, list]:
