@@ -1,0 +1,31 @@
+"""`blendjax export`: a model as files that run without blendjax."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated
+
+import tyro
+
+from blendjax.cli import parse
+
+
+@dataclass(frozen=True)
+class Arguments:
+    """Write a model as model.onnx, tokenizer.json and labels.json, if they predict what it does."""
+
+    model: Annotated[str, tyro.conf.Positional, tyro.conf.arg(metavar="MODEL")]
+    """A run folder, a model file or a hub id."""
+    onnx: Annotated[Path, tyro.conf.arg(metavar="DIR")]
+    """The folder to write."""
+    overwrite: Annotated[bool, tyro.conf.FlagCreatePairsOff] = False
+    """Write into a folder that is not empty. Only those three files are replaced."""
+
+
+def main(argv: list[str]) -> None:
+    arguments = parse(Arguments, "export", argv)
+
+    from blendjax.export.folder import export
+    from blendjax.runtime.model import load
+
+    difference = export(load(arguments.model), arguments.onnx, arguments.overwrite)
+    print(f"Wrote {arguments.onnx}. In the parity check, probabilities differed by at most {difference:.1g}.")

@@ -1,0 +1,1 @@
+from tests.runtime.conftest import command, models, saved  # noqa: F401
