@@ -17,6 +17,7 @@ COMMANDS = {
     "evaluate": "Score a model on labelled texts.",
     "inspect": "Show how a file is read, before any training.",
     "embed": "Write a blended table as word vectors.",
+    "sweep": "Run a grid of settings on the same draws and seeds.",
     "compare": "Test whether one run or model beats another.",
     "measure": "Measure the memory, size, speed and energy of prediction.",
     "skyline": "Keep the rows of a table that no other row beats.",

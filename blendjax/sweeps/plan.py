@@ -1,0 +1,141 @@
+"""A sweep's trials: each cell checked against its files, and given the rows of every draw."""
+
+import logging
+from dataclasses import dataclass, replace
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+
+import numpy as np
+
+from blendjax.config import Blend, Config
+from blendjax.data import splits
+from blendjax.data.examples import Examples
+from blendjax.embedding import hub, table
+from blendjax.embedding.cache import checksum
+from blendjax.embedding.sides import digest
+from blendjax.embedding.vector_files import locate
+from blendjax.errors import InputError
+from blendjax.runs.inputs import Inputs, read_inputs
+from blendjax.runs.run import _anchored
+from blendjax.sweeps.grid import PATHS, Cell, Sweep, located
+from blendjax.training import budget
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Draw:
+    """All the rows that a worker needs."""
+
+    train: Examples
+    unlabelled: Examples | None
+    dev: Examples | None
+    test: Examples | None
+    classes: tuple[str, ...]
+    set_aside: bool
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One cell on one draw, with all its seeds: the unit that is sent out, stored and resumed."""
+
+    cell: Cell
+    data: str
+    """A name that trials share if, and only if, they are scored on the same rows."""
+    number: int
+    draw: Draw
+    config: Config
+    key: str
+    """A hash of all that its results depend on."""
+
+    @property
+    def seeds(self) -> range:
+        return range(self.config.schedule.seed, self.config.schedule.seed + self.config.schedule.seeds)
+
+
+def plan(sweep: Sweep) -> list[Trial]:
+    # Thousands of cells share a few files, each of which is read and hashed once.
+    draws_of, settled = cache(_draws), cache(_settled)
+    revision, contents = cache(hub.revision), cache(_contents)
+    names: dict[str, str] = {}
+    trials = []
+    for cell in sweep.cells:
+        with located(f"{sweep.source}: cell {cell.name}"):
+            config = _anchored(cell.config)
+            source = Config(config.file, data=config.data, reading=config.reading)
+            source = replace(source, schedule=replace(source.schedule, seed=config.schedule.seed))
+            draws = draws_of(source, cell.dev_rows, cell.test_rows)
+            first = draws[0][0]
+            blend = settled(config.blend, tuple(first.train.texts))
+            sides = 1 + (first.train.pairs is not None)
+            budget.plan(config.network, int(budget.LADDER[-1][0]), blend.dim or 0, sides, first.classes)
+            files = [*map(revision, blend.teacher), *map(contents, (blend.static, blend.sent2vec))]
+        config = replace(config, blend=blend)
+        # Contents stand for paths, and more draws leave the earlier ones as they are.
+        settings = [item for item in config.flat().items() if item[0] not in (*PATHS, "draws")]
+        data = _data_name(names, draws[0][2], config.file)
+        trials += [
+            Trial(cell, data, number, draw, config, digest([settings, files, rows, version("blendjax")]))
+            for number, (draw, rows, _) in enumerate(draws)
+        ]
+    return trials
+
+
+def _draws(config: Config, dev_rows: int | None, test_rows: int | None) -> list[tuple[Draw, str, str]]:
+    """Each draw, with a hash of all its rows and one of its scored rows."""
+    inputs = read_inputs(config)
+    for note in inputs.notes:
+        log.info("%s", note)
+    test = inputs.test
+    if (dev_rows or test_rows) and not test:
+        raise InputError("dev_rows and test_rows need rows to score on. Set test, or several draws.")
+    if test and test_rows:
+        test = test.take(splits.draw(test, test_rows, config.schedule.seed).tolist())
+    found = []
+    for number in range(config.data.draws):
+        train = inputs.drawn(config, number)
+        dev = _further(inputs, config, number, train, dev_rows) if dev_rows else inputs.dev
+        draw = Draw(train, inputs.unlabelled, dev, test, inputs.pool.classes, inputs.set_aside)
+        hashes = [*map(_digest, (train, draw.unlabelled, dev, test)), draw.classes]
+        found.append((draw, digest(hashes), _digest(test or dev or train)))
+    return found
+
+
+def _further(inputs: Inputs, config: Config, number: int, train: Examples, count: int) -> Examples:
+    """The rows that a larger draw adds to `train`, less those that share a text or a group with it."""
+    if len(train) + count > len(inputs.pool):
+        raise InputError(
+            f"dev_rows is {count:,}, but samples leaves {len(inputs.pool) - len(train):,} rows. Lower one."
+        )
+    larger = inputs.drawn(replace(config, data=replace(config.data, samples=len(train) + count)), number)
+    tied = np.isin(splits.fingerprints(larger), splits.fingerprints(train))
+    if larger.groups and train.groups:
+        tied |= np.isin(larger.groups, list(filter(None, train.groups)))
+    if tied.all():
+        raise InputError("Duplicates and groups tie all dev_rows to the training rows. Remove dev_rows.")
+    return larger.take(np.flatnonzero(~tied).tolist())
+
+
+def _settled(blend: Blend, texts: tuple[str, ...]) -> Blend:
+    blend, notes = table.settle(blend, texts)
+    for note in notes:
+        log.info("%s", note)
+    return blend
+
+
+def _digest(rows: Examples | None) -> str:
+    return digest([rows.texts, rows.pairs, rows.labels, rows.groups] if rows else [])
+
+
+def _contents(vectors: str | None) -> tuple[str, str | None] | None:
+    if vectors is None:
+        return None
+    found = locate(vectors)
+    with found.path.open("rb") as file:
+        return checksum(file), found.member
+
+
+def _data_name(names: dict[str, str], scored: str, file: str | None) -> str:
+    name = Path(file or "example").name
+    return names.setdefault(scored, f"{name} ({len(names) + 1})" if name in names.values() else name)
