@@ -86,12 +86,12 @@ def _lstm_forward(x: States, kernel: Array, bias: Array, mask: Mask, steps: Step
         h, c, hs, cs, gates = carry
         t = steps - 1 - index if reverse else index
         z = jnp.concatenate([_at(x, t), h], axis=1) @ kernel + bias
-        # Reading back what was stored keeps the compiler from computing it once more for each use.
         gates = _put(gates, t, jnp.tanh(z * half) * half + (1 - half))
-        i, o, f, g = jnp.split(_at(gates, t), 4, axis=1)
+        # Read back by an index that the compiler cannot see through, or it would compute them twice.
+        i, o, f, g = jnp.split(_at(gates, jnp.minimum(t, steps)), 4, axis=1)
         c = jnp.where(_at(mask, t)[:, None], f * c + i * g, 0)
-        h = o * jnp.tanh(c)
-        return h, c, _put(hs, t, h), _put(cs, t, c), gates
+        hs = _put(hs, t, o * jnp.tanh(c))
+        return _at(hs, jnp.minimum(t, steps)), c, hs, _put(cs, t, c), gates
 
     states, all_gates = (jnp.zeros((*mask.shape, width), x.dtype) for width in (units, 4 * units))
     _, _, hs, cs, gates = lax.fori_loop(0, steps, step, (states[0], states[0], states, states, all_gates))

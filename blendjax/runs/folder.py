@@ -86,7 +86,7 @@ def fresh(name: Path) -> Path:
 def claimed(
     out: Path, config: Config, identity: dict[str, Any], overwrite: bool, resume: bool
 ) -> Iterator[Path]:
-    """Yield the folder to write in. `identity` is all that a resumed run must have in common with the first."""
+    """Yield the folder to write in. `identity` is all that a resumed run must share with the first."""
     out.mkdir(parents=True, exist_ok=True)
     try:
         lock = FileLock(out / ".lock").acquire(timeout=0)

@@ -84,7 +84,7 @@ def observe(config: Config, inputs: Inputs, trainer: Trainer, meter: Meter) -> t
     if len(problem.validation) > 1:
         out_of_fold = fit.probabilities(fit.validated)[np.argsort(problem.validated)]
     truncated = model.assess(problem.train.inputs).truncated.sum()
-    speed, rows = _time(model, scored.examples, meter)
+    speed, rows = time_prediction(model, scored.examples, meter)
     gold, correct = (
         _by_seed(refits, list(fit.choices)[-1], name, len(problem.train)) for name in ("gold", "correct")
     )
@@ -179,7 +179,7 @@ def _baselines(problem: Problem, scored: Scoring, max_length: int) -> dict[str, 
     }
 
 
-def _time(model: Model, examples: Examples, meter: Meter) -> tuple[float, int]:
+def time_prediction(model: Model, examples: Examples, meter: Meter) -> tuple[float, int]:
     """Texts a second over at least a tenth of a second, and how many were predicted."""
     inputs, rows = list(examples.inputs[:1000]), 0
     with meter.phase("1,000 predictions"):

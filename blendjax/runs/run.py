@@ -40,7 +40,7 @@ def run(
     gpus = prepare_jax()
     identity = _identity(config, inputs)
     out = out or folders.fresh(folders.default_name(config.file))
-    with folders.claimed(out, _anchored(config), identity, overwrite, resume) as folder:
+    with folders.claimed(out, anchored(config), identity, overwrite, resume) as folder:
         if folders.finished(out):
             return f"{out} is finished already. Its report is {out / 'report.html'}."
         log.info("Training on %s rows into %s.", f"{config.data.samples or len(inputs.pool):,}", out)
@@ -66,7 +66,7 @@ def prepare_jax() -> list[int]:
     return [device.local_hardware_id for device in jax.local_devices()[:1] if device.platform == "gpu"]
 
 
-def _anchored(config: Config) -> Config:
+def anchored(config: Config) -> Config:
     """With absolute paths, so that `config.toml` replays from any folder."""
 
     def absolute(source: Any) -> Any:
@@ -89,7 +89,7 @@ def _identity(config: Config, inputs: Inputs) -> dict[str, Any]:
     from blendjax.embedding.table import settle
     from blendjax.embedding.vector_files import locate
 
-    identity = {name: value for name, value in _anchored(config).flat().items() if name not in _PATHS}
+    identity = {name: value for name, value in anchored(config).flat().items() if name not in _PATHS}
     for name, rows in {
         "training": inputs.pool,
         "test": inputs.test,

@@ -19,6 +19,8 @@ SPREAD = np.uint64(0x9E3779B97F4A7C15)
 """An odd multiplier whose products' high bits serve as a hash."""
 FLOOR = np.float32(1e-3)
 """Added to a text's squared weight, which may be zero."""
+UNMATCHED_FLOOR = np.float32(0.2)
+"""The same for its unmatched words, so that a nearly matched text's sum stays small."""
 
 
 class Channel(NamedTuple):
@@ -85,8 +87,10 @@ class Reader:
         matches = alignment.match(sides[0], sides[1], self.codes, self._scales, self.limit)
         for side, (tokens, found) in enumerate(zip(sides, matches, strict=True)):
             aligned = tokens.positions < self.limit
-            channels.append(Channel("unmatched", side, (1 - found.best) * aligned, None))
-            statistics.append(alignment.statistics(tokens, found, self._squares.take(tokens.ids) * aligned))
+            squares, missed = self._squares.take(tokens.ids) * aligned, (1 - found.best) * aligned
+            norms = np.add.reduceat(squares * np.square(missed), tokens.offsets[:-1]) + UNMATCHED_FLOOR
+            channels.append(Channel("unmatched", side, missed, norms**-0.5))
+            statistics.append(alignment.statistics(tokens, found, squares))
         return channels, np.hstack(statistics)
 
     @cached_property

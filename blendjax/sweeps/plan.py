@@ -17,7 +17,7 @@ from blendjax.embedding.sides import digest
 from blendjax.embedding.vector_files import locate
 from blendjax.errors import InputError
 from blendjax.runs.inputs import Inputs, read_inputs
-from blendjax.runs.run import _anchored
+from blendjax.runs.run import anchored
 from blendjax.sweeps.grid import PATHS, Cell, Sweep, located
 from blendjax.training import budget
 
@@ -62,7 +62,7 @@ def plan(sweep: Sweep) -> list[Trial]:
     trials = []
     for cell in sweep.cells:
         with located(f"{sweep.source}: cell {cell.name}"):
-            config = _anchored(cell.config)
+            config = anchored(cell.config)
             source = Config(config.file, data=config.data, reading=config.reading)
             source = replace(source, schedule=replace(source.schedule, seed=config.schedule.seed))
             draws = draws_of(source, cell.dev_rows, cell.test_rows)

@@ -12,16 +12,15 @@ from blendjax.analysis.cartography import data_map
 from blendjax.analysis.energy import Meter
 from blendjax.analysis.record import Dynamics
 from blendjax.config import Network
-from blendjax.errors import InputError
 from blendjax.networks.stack import Stack
-from blendjax.runs.observation import _time, scoring
+from blendjax.runs.observation import scoring, time_prediction
 from blendjax.runs.run import prepare_jax
 from blendjax.sweeps import arithmetic
 from blendjax.sweeps.plan import Trial
 from blendjax.sweeps.result import Result, without_figures
 from blendjax.training import pipeline
 from blendjax.training.checkpoints import Checkpoints
-from blendjax.training.fit import Fit, Trained
+from blendjax.training.fit import Diverged, Fit, Trained
 from blendjax.training.packaging import package
 from blendjax.training.problem import pose
 from blendjax.training.trainer import Trainer
@@ -42,9 +41,7 @@ def attempt(trial: Trial) -> Result:
         _compiled.add(trial.config.network)
         try:
             return _measure(trial)
-        except InputError as error:
-            if " diverged: " not in str(error):
-                raise
+        except Diverged as error:
             return without_figures(trial.seeds, "diverged", str(error))
 
 
@@ -71,7 +68,7 @@ def _measure(trial: Trial) -> Result:
     if not seeds[0].diverged:
         model = package(fit, seeds[0], config.network)
         shared["model_bytes"] = len(model.data)
-        shared["seconds_per_1000_texts"] = 1000 / _time(model, scored.examples, meter)[0]
+        shared["seconds_per_1000_texts"] = 1000 / time_prediction(model, scored.examples, meter)[0]
         if problem.test or problem.dev:  # As in a run, the first seed's score is the saved file's.
             probabilities[seeds[0].seed] = model.predict_proba(scored.examples.inputs)
 

@@ -19,5 +19,6 @@ def shuffled(lengths: Int[np.ndarray, " rows"], size: int, seed: int, epoch: int
 
 
 def in_order(lengths: np.ndarray, size: int) -> np.ndarray:
+    """The batch that is not full gets the shortest rows, where its empty places cost least."""
     order = np.argsort(lengths, kind="stable")
-    return np.pad(order, (0, -len(order) % size), constant_values=-1).reshape(-1, size)
+    return np.pad(order, (-len(order) % size, 0), constant_values=-1).reshape(-1, size)

@@ -10,7 +10,7 @@ from scipy import sparse
 
 from blendjax.embedding import sentences
 from blendjax.embedding.teacher import Teacher
-from blendjax.training.features import Pooling
+from blendjax.training.features import Pooling, Variant
 from blendjax.training.jobs import LinearJobs
 from blendjax.training.problem import Lesson, Problem, Split
 from blendjax.training.selection import School
@@ -20,8 +20,7 @@ POOLED_SCALES = (0.15, 0.5)
 """The head also sees the pooled path's features, at whichever of these scales validates best."""
 MUTED = 0.4
 """Each teacher is also tried with the others at this scale."""
-UNLABELLED_WEIGHT = 1.0
-SHARPENING = 1.0
+PAIR_SCALES = (0.3, 0.3, 0.7, 0.5, 0.5)
 
 log = logging.getLogger(__name__)
 
@@ -47,7 +46,7 @@ class Distillation:
             variants += [(np.maximum(own, MUTED), POOLED_SCALES[0]) for own in np.eye(len(blocks))]
         self.choice = self._school.choose(
             [
-                jobs.job("teacher's head", np.append(own.repeat(widths), scale * pooled), scale)
+                jobs.job("teacher's head", Variant(np.append(own.repeat(widths), scale * pooled), scale))
                 for own, scale in variants
             ]
         )
@@ -60,15 +59,12 @@ class Distillation:
             others = problem.rows("unlabelled")
             seeds = range(problem.seed, problem.seed + 2)
             logits = np.mean(self._school.train(self.choice, [Split(rows, others)], seeds).logits, axis=0)
-            targets = problem.probabilities([logits], SHARPENING * self.factors)
-            soft = Lesson(others, targets, np.full(len(others), UNLABELLED_WEIGHT, np.float32))
+            targets = problem.probabilities([logits], self.factors)
+            soft = Lesson(others, targets, np.ones(len(others), np.float32))
             self._lessons[rows.tobytes()] = Lesson(
                 *map(np.concatenate, zip(problem.lesson(rows), soft, strict=True))
             )
         return self._lessons[rows.tobytes()]
-
-
-PAIR_SCALES = (0.3, 0.3, 0.7, 0.5, 0.5)
 
 
 def _features(problem: Problem, teacher: Teacher) -> Float[np.ndarray, "rows width"]:

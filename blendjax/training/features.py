@@ -16,35 +16,37 @@ from blendjax.runtime.tokens import Tokens, first_rows
 
 
 class Scales(NamedTuple):
-    """The root mean square norm that each block of a channel's features is brought to."""
+    """The root mean square norms that a channel's features are brought to. The larger learn faster."""
 
     vectors: float
-    neighbours: float
     ngrams: float
 
 
-SINGLE = {"all": Scales(1, 1.2, 1.2), "lead": Scales(0.9, 0, 0)}
-PAIRED = {"all": Scales(0.5, 0, 0.7), "unmatched": Scales(0.8, 0, 0.7)}
-STATISTICS = 1.5
-MOST_ANCHORS = 2048
+SINGLE = {"all": Scales(1, 1), "lead": Scales(0.9, 0)}
+PAIRED = {"all": Scales(0.5, 0.7), "unmatched": Scales(0.9, 0.9)}
+STATISTICS = 1.8
 RARITY_POWER = 0.5
-KERNEL_POWER = 3
 
 
-class Block(NamedTuple):
-    """Some columns of the features, and what they are sums of."""
+class Variant(NamedTuple):
+    """Factors on the dense columns, and on all sparse ones."""
 
-    kind: str
+    dense: Float[np.ndarray, " dense"]
+    sparse: float = 1
+
+
+class Grams(NamedTuple):
+    """Some sparse columns: a channel's unigrams or bigrams, each with its factor."""
+
     channel: int
-    width: int
-    scale: float
+    are_bigrams: bool
+    factors: Float[np.ndarray, " grams"]
 
 
 class Pooling:
-    """Features of all `sides`' rows. Only the first `known` rows decide which features there are.
+    """Features of all rows of `sides`. Only the first `known` rows decide which features there are.
 
-    A piece's features are its vector, its closeness to the commonest pieces of the known rows ("neighbours",
-    through which a weight learned for one word reaches its synonyms), and its identity.
+    The dense columns are each channel's sum of vectors, then the alignment's statistics.
     """
 
     def __init__(
@@ -59,104 +61,74 @@ class Pooling:
         texts = first_rows(sides, known)
         ids, counts = text_counts(texts, texts.ids)
         shared = (counts >= SHARED) & (ids > 0)
-        self.shared = ids[shared][np.argsort(-counts[shared], kind="stable")]
+        # A piece of a single text counts like one of none, so its weight does not give that text away.
         frequency = np.ones(len(vectors))
         frequency[ids[shared]] = counts[shared]
-        weights = _rarity(frequency, counts.max()) ** RARITY_POWER
-        weights[~vectors.any(axis=1) & (frequency < SHARED)] = 0
+        self._rarity = _rarity(frequency, counts.max())
+        weights = self._rarity**RARITY_POWER * (vectors.any(axis=1) | (frequency >= SHARED))
+        weights = (weights / max(weights.max(), 1e-9)).astype(np.float16).astype(np.float32)
         bigrams, self._bigram_rarity = _bigrams(texts, most_bigrams * network.ngrams)
-        self._unigrams = self.shared[: len(vectors) * network.ngrams]
-        self._unigram_rarity = _rarity(frequency[self._unigrams], counts.max())
-        self.reader = Reader(_rounded(weights), bigrams, len(sides) == 1, codes, network.max_tokens)
+        self._unigrams = ids[shared & network.ngrams]
+        self._vectors = vectors * weights[:, None]
+        self.reader = Reader(weights, bigrams, len(sides) == 1, codes, network.max_tokens)
+        self._channels, statistics = self.reader.read(sides)
 
-        self._vectors = vectors
-        self._directions = vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-9)
-        # Many rows need no help from neighbours, and could not hold so many columns.
-        self._anchors = self._directions[
-            self.shared[: min(MOST_ANCHORS, 40_000_000 // len(sides[0].lengths))]
-        ]
-        self._build(sides, known)
-
-    def _build(self, sides: Sequence[Tokens], known: int) -> None:
-        self.channels, statistics = self.reader.read(sides)
-        table = SINGLE if len(sides) == 1 else PAIRED
-        self.dense_blocks: list[Block] = []
-        self.sparse_blocks: list[Block] = []
-        dense, scattered = [], []
-        for index, channel in enumerate(self.channels):
-            tokens, scales = sides[channel.side], table[channel.name]
-            bag = _bag(tokens, tokens.ids, channel, len(self._vectors))
-            used = np.unique(bag.indices)
-            for kind in ("vectors", "neighbours"):
-                if scale := getattr(scales, kind):
-                    dense.append(bag[:, used] @ self._basis(kind, used))
-                    spread = dense[-1][:known].var(axis=0).sum()
-                    self.dense_blocks.append(Block(kind, index, dense[-1].shape[1], _to_norm(scale, spread)))
-            if not scales.ngrams:
-                continue
-            grams = {"unigrams": bag[:, self._unigrams].multiply(self._unigram_rarity).tocsr()}
-            if channel.by_token is None:
-                found = _bag(tokens, self.reader.bigrams.find(tokens.ids), channel, len(self._bigram_rarity))
-                grams["bigrams"] = found.multiply(self._bigram_rarity).tocsr()
-            scale = _to_norm(
-                scales.ngrams, sum(part[:known].power(2).sum() for part in grams.values()) / known
-            )
-            for kind, part in grams.items():
-                scattered.append(part * scale)
-                self.sparse_blocks.append(Block(kind, index, part.shape[1], scale))
-        widths = [block.width for block in self.dense_blocks]
-        self.scales = np.repeat([block.scale for block in self.dense_blocks], widths)
+        dense, scales, scattered, self._grams = [], [], [], []
+        for index, channel in enumerate(self._channels):
+            tokens, wanted = sides[channel.side], (SINGLE if len(sides) == 1 else PAIRED)[channel.name]
+            bag = _bag(tokens, tokens.ids, channel, len(vectors))
+            dense.append(bag @ self._vectors)
+            scales += [_to_norm(wanted.vectors, dense[-1][:known].var(axis=0).sum())] * vectors.shape[1]
+            if wanted.ngrams:
+                scattered += self._add_grams(index, tokens, bag, known, wanted.ngrams)
         if statistics is not None:
             dense.append(statistics)
-            spread = statistics[:known].var(axis=0) * statistics.shape[1]
-            self.scales = np.append(self.scales, STATISTICS / np.sqrt(spread + 0.01))
-            self.dense_blocks.append(Block("statistics", -1, statistics.shape[1], 1))
+            scales += list(STATISTICS / np.sqrt(statistics[:known].var(axis=0) * statistics.shape[1] + 0.01))
+        self.scales = np.float32(scales)
         self.dense = np.hstack(dense, dtype=np.float32)
-        self.centre = self.dense[:known].mean(axis=0)
-        self.dense -= self.centre
+        self._centre = self.dense[:known].mean(axis=0)
+        self.dense -= self._centre
         self.sparse = sparse.hstack(scattered, format="csr", dtype=np.float32)
         self.sparse.eliminate_zeros()
 
-    def _basis(self, kind: str, pieces: np.ndarray | slice) -> Float[np.ndarray, "pieces width"]:
-        if kind == "vectors":
-            return self._vectors[pieces] * self.reader.weights[pieces, None]
-        closeness = np.maximum(self._directions[pieces] @ self._anchors.T, 0)
-        return closeness * closeness ** (KERNEL_POWER - 1) * self.reader.weights[pieces, None]
+    def _add_grams(self, index: int, tokens: Tokens, bag: sparse.csr_array, known: int, norm: float) -> list:
+        channel = self._channels[index]
+        parts = [(bag[:, self._unigrams], self._rarity[self._unigrams])]
+        if channel.by_token is None:
+            found = self.reader.bigrams.find(tokens.ids)
+            parts.append((_bag(tokens, found, channel, len(self._bigram_rarity)), self._bigram_rarity))
+        scale = _to_norm(
+            norm, sum(part[:known].power(2).sum(axis=0) @ rarity**2 for part, rarity in parts) / known
+        )
+        self._grams += [Grams(index, number == 1, scale * rarity) for number, (_, rarity) in enumerate(parts)]
+        return [part.multiply(scale * rarity).tocsr() for part, rarity in parts]
 
-    def variants(self) -> list[Float[np.ndarray, " dense"]]:
-        """Scales of the dense columns to validate: without the lead channel, and with it if there is one."""
-        names = [block.channel >= 0 and self.channels[block.channel].name for block in self.dense_blocks]
-        lead = np.repeat([name == "lead" for name in names], [block.width for block in self.dense_blocks])
-        return [self.scales * ~lead, self.scales][: 1 + self.reader.lead]
+    def variants(self) -> list[Variant]:
+        """For single texts, one that leans on meaning, and one on wording and on how a text begins."""
+        if not self.reader.lead:
+            return [Variant(self.scales)]
+        without_lead = np.arange(len(self.scales)) < self._vectors.shape[1]
+        return [Variant(self.scales * without_lead, 0.6), Variant(self.scales, 1.3)]
 
-    def fold(self, head: Linear, scales: np.ndarray, factor: float) -> tuple[PooledPath, np.ndarray]:
-        """The path and the bias that give `factor` times the logits of a head trained with `scales`."""
-        classes = len(head.bias[...])
-        dense = np.asarray(head.dense[...])[: len(self.scales)] * (factor * scales[: len(self.scales), None])
-        bias = factor * BIAS_FEATURE * np.asarray(head.bias[...]) - self.centre @ dense
-        scores = np.zeros((len(self.channels), len(self._vectors), classes), np.float32)
-        statistics = np.zeros((0, classes), np.float32)
-        for block, weights in _split(self.dense_blocks, dense.astype(np.float32)):
-            if block.kind == "statistics":
-                statistics = weights
-                continue
-            for start in range(0, len(self._vectors), 2048):
-                pieces = slice(start, start + 2048)
-                scores[block.channel, pieces] += self._basis(block.kind, pieces) @ weights
-        bigrams = []
-        for block, weights in _split(self.sparse_blocks, factor * np.asarray(head.sparse[...])):
-            if block.kind == "unigrams":
-                scores[block.channel, self._unigrams] += block.scale * self._unigram_rarity[:, None] * weights
+    def fold(self, head: Linear, variant: Variant, factor: float) -> tuple[PooledPath, np.ndarray]:
+        """The path and the bias that give `factor` times the logits of a head trained on `variant`."""
+        dense = np.asarray(head.dense[...])[: len(self.scales)] * np.float32(factor * variant.dense[:, None])
+        bias = factor * BIAS_FEATURE * np.asarray(head.bias[...]) - self._centre @ dense
+        *by_channel, statistics = np.split(
+            dense, self._vectors.shape[1] * np.arange(1, len(self._channels) + 1)
+        )
+        scores, bigrams = self._vectors @ np.array(by_channel), []
+        cuts = np.cumsum([len(grams.factors) for grams in self._grams])
+        for grams, weights in zip(self._grams, np.split(np.asarray(head.sparse[...]), cuts), strict=False):
+            weights = weights * (factor * variant.sparse * grams.factors[:, None])
+            if grams.are_bigrams:
+                bigrams.append(weights)
             else:
-                bigrams.append(block.scale * self._bigram_rarity[:, None] * weights)
+                scores[grams.channel, self._unigrams] += weights
         reader = self.reader
         if reader.lead and not scores[1].any():
             reader, scores = replace(reader, lead=False), scores[:1]
         return PooledPath(reader, scores, np.array(bigrams, np.float32), statistics), bias
-
-
-def _split(blocks: Sequence[Block], weights: np.ndarray) -> zip:
-    return zip(blocks, np.split(weights, np.cumsum([block.width for block in blocks])), strict=False)
 
 
 def _to_norm(norm: float, mean_square: float) -> float:
@@ -168,19 +140,13 @@ def _rarity(counts: np.ndarray, texts: int) -> np.ndarray:
     return (np.log((1 + texts) / (1 + counts)) + 1).astype(np.float32)
 
 
-def _rounded(weights: np.ndarray) -> np.ndarray:
-    """As the model file stores them."""
-    return (weights / max(weights.max(), 1e-9)).astype(np.float16).astype(np.float32)
-
-
 def _bigrams(texts: Tokens, most: int) -> tuple[Bigrams, np.ndarray]:
-    """The commonest that several texts share; of two that hash alike, the commoner."""
+    """The commonest that several texts share, and their rarity. Of two that hash alike, the commoner stays."""
     keys, numbers = np.unique(bigram_keys(texts.ids), return_inverse=True)
     counts = text_counts(texts, numbers)[1]
     order = np.argsort(-counts, kind="stable")[: min(most, np.count_nonzero(counts >= SHARED))]
     bits = min(22, (len(order) * 32).bit_length() + 1)
-    order = order[np.sort(np.unique(Bigrams(keys, bits).slots(keys[order]), return_index=True)[1])]
-    order.sort()
+    order = np.sort(order[np.unique(Bigrams(keys, bits).slots(keys[order]), return_index=True)[1]])
     rarity = _rarity(counts[order], len(texts.lengths))
     return Bigrams(np.append(np.uint64(0), keys[order]), bits), np.append(np.float32(0), rarity)
 

@@ -21,6 +21,10 @@ from blendjax.training.trainer import Outcome, Trainer
 POOLED = "pooled path"
 
 
+class Diverged(InputError):
+    """A network that the model cannot do without has no finite loss."""
+
+
 class Trained(NamedTuple):
     """One seed, over some splits."""
 
@@ -98,9 +102,7 @@ def validate(problem: Problem, materials: Materials, config: Config, trainer: Tr
     choices: dict[str, Choice] = {}
     if pooling:
         linear = jobs.LinearJobs(problem, pooling.dense, pooling.sparse, problem.known)
-        choices["pooled"] = school.choose(
-            [linear.job(POOLED, scales) for scales in pooling.variants()], epochs
-        )
+        choices["pooled"] = school.choose([linear.job(POOLED, each) for each in pooling.variants()], epochs)
         if not np.isfinite(choices["pooled"].loss):
             raise _diverged("The pooled path")
     options = {POOLED: dict(choices)} if pooling else {}
@@ -144,7 +146,7 @@ def _gains(problem: Problem, larger: dict[str, Choice], smaller: dict[str, Choic
     return len(gains) > 1 and gains.mean() > gains.std(ddof=1) / len(gains) ** 0.5
 
 
-def _diverged(what: str) -> InputError:
-    return InputError(
+def _diverged(what: str) -> Diverged:
+    return Diverged(
         f"{what} diverged: its loss is not finite. Try a lower --learning-rate or another --seed."
     )

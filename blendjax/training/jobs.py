@@ -13,6 +13,7 @@ from blendjax.networks import stack
 from blendjax.networks.linear import Features, Linear
 from blendjax.networks.shapes import pad_rows, round_up
 from blendjax.runtime.tokens import Tokens
+from blendjax.training.features import Variant
 from blendjax.training.member import MOMENTUM
 from blendjax.training.problem import Problem
 from blendjax.training.trainer import Job
@@ -45,7 +46,8 @@ class LinearJobs:
         self._inputs = jax.device_put(Features(wide, wide[0], starts, columns, values, np.arange(room)))  # type: ignore[arg-type]
         self._dense = dense[self._sample]
 
-    def job(self, name: str, scales: Float[np.ndarray, " dense"], sparse_scale: float = 1) -> Job:
+    def job(self, name: str, variant: Variant) -> Job:
+        scales, sparse_scale = variant
         problem, width = self._problem, self._inputs.dense.shape[1]
         dense, scattered = self._dense * np.float32(scales), self._scattered[self._sample] * sparse_scale
         power = (np.square(dense).sum() + scattered.power(2).sum()) / len(dense) + 0.01

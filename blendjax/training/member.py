@@ -1,5 +1,6 @@
 """One epoch of one member, as a pure function. A member is a seed, a fold or a draw."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -57,7 +58,14 @@ def _judge(logits: Array, targets: Array, multilabel: bool) -> Seen:
 
 
 def _epoch(
-    state: State, batches: Batches, seed: Array, pace: Array, shared: Shared, optimizer: str, multilabel: bool
+    state: State,
+    batches: Batches,
+    seed: Array,
+    pace: Array,
+    shared: Shared,
+    optimizer: str,
+    multilabel: bool,
+    alone: bool,
 ) -> tuple[State, Seen]:
     rate, forgetting, number = pace
     key = jax.random.fold_in(jax.random.key(seed), number.astype(int))
@@ -76,7 +84,7 @@ def _epoch(
         network = optax.tree.add_scale(state.network, -rate, updates)
         stepped = State(network, optax.incremental_update(network, state.average, forgetting), moments)
         # A member with fewer rows than the others of its chunk sits out the last batches.
-        state = optax.tree.where(weights.any(), stepped, state)
+        state = stepped if alone else optax.tree.where(weights.any(), stepped, state)
         return state, Seen(*(log.at[index].set(new) for log, new in zip(seen, judged, strict=True)))
 
     blank = jnp.zeros_like(batches.weights)
@@ -88,6 +96,13 @@ def _logits(network: Any, rows: Int[Array, "batches size"], shared: Shared) -> A
         return logits.at[index].set(network(shared.inputs, rows[index], shared.steps[index]))
 
     return jax.lax.fori_loop(0, shared.count, step, jnp.zeros((*rows.shape, len(shared.prior))))
+
+
+def _over_members(function: Callable, *arguments: Any) -> Any:
+    """`jax.vmap`. A lone member does without: mapped slices become gathers, slow to compile and to run."""
+    if len(jax.tree.leaves(arguments)[0]) > 1:
+        return jax.vmap(function)(*arguments)
+    return jax.tree.map(lambda x: x[None], function(*jax.tree.map(lambda x: x[0], arguments)))
 
 
 @partial(jax.jit, static_argnames="optimizer")
@@ -106,11 +121,11 @@ def epoch(
     multilabel: bool,
 ) -> tuple[State, Seen]:
     """Train a chunk of members. `pace` is the step size, the average's forgetting and the epoch's number."""
-    one = partial(_epoch, shared=shared, optimizer=optimizer, multilabel=multilabel)
-    return jax.vmap(one)(states, batches, seeds, pace)
+    one = partial(_epoch, shared=shared, optimizer=optimizer, multilabel=multilabel, alone=len(seeds) == 1)
+    return _over_members(one, states, batches, seeds, pace)
 
 
 @jax.jit
 def logits(networks: Any, rows: Array, shared: Shared) -> Float[Array, "members batches size classes"]:
     """Without the prior."""
-    return jax.vmap(partial(_logits, shared=shared))(networks, rows)
+    return _over_members(partial(_logits, shared=shared), networks, rows)

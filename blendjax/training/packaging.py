@@ -19,9 +19,9 @@ def package(fit: Fit, trained: Trained, network: Network) -> Model:
     factors = dict(zip(fit.choices, fit.factors.tolist(), strict=True))
     bias, pooled, stack, changes = problem.prior, None, None, None
     if materials.pooling:
-        scales = np.asarray(fit.choices["pooled"].job.inputs.scales)
+        variant = materials.pooling.variants()[fit.choices["pooled"].number]
         pooled, shift = materials.pooling.fold(
-            trained.outcomes["pooled"].networks[0], scales, factors["pooled"]
+            trained.outcomes["pooled"].networks[0], variant, factors["pooled"]
         )
         bias = bias + shift
     if "stack" in factors:

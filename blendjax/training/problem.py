@@ -1,5 +1,6 @@
 """The rows of one fit, and the splits that validate it."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -14,6 +15,7 @@ from blendjax.data.examples import Examples
 from blendjax.errors import InputError
 from blendjax.training import calibration
 
+PARTS = ("train", "hints", "unlabelled", "dev", "test")
 FOLDS = 5
 MANY_ROWS = 10_000
 """From here on one fold validates well enough."""
@@ -34,7 +36,7 @@ class Lesson(NamedTuple):
 
 @dataclass(frozen=True)
 class Problem:
-    """Rows are numbered through `train`, `unlabelled`, `dev` and `test`, in that order."""
+    """Rows are numbered through the `PARTS`, in that order."""
 
     train: Examples
     classes: tuple[str, ...]
@@ -46,11 +48,18 @@ class Problem:
     names: Sequence[Any] | None = None
     """What the model calls the classes, if not by those strings."""
 
+    @cached_property
+    def hints(self) -> Examples | None:
+        """Each class's name as one more text of that class, if the names are words: `lost_card`, `Sport`."""
+        words = [re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)) for name in self.classes]
+        texts = [" ".join(each) for each in words]
+        if self.train.pairs is not None or min(map(len, texts)) < 3 or len(set(texts)) < len(texts):
+            return None
+        return Examples(texts, [0] * len(texts), labels=[(name,) for name in self.classes])
+
     @property
     def parts(self) -> dict[str, Examples]:
-        return {
-            name: rows for name in ("train", "unlabelled", "dev", "test") if (rows := getattr(self, name))
-        }
+        return {name: rows for name in PARTS if (rows := getattr(self, name))}
 
     def rows(self, name: str) -> Int[np.ndarray, " rows"]:
         sizes = {part: len(examples) for part, examples in self.parts.items()}
@@ -59,7 +68,7 @@ class Problem:
     @property
     def known(self) -> int:
         """The rows whose texts may shape the model come first. This is their number."""
-        return len(self.train) + len(self.unlabelled or ())
+        return len(self.train) + len(self.hints or ()) + len(self.unlabelled or ())
 
     @cached_property
     def sides(self) -> list[list[str]]:
@@ -105,6 +114,7 @@ class Problem:
         return np.concatenate([split.watched for split in self.validation])
 
     def lesson(self, rows: Int[np.ndarray, " rows"]) -> Lesson:
+        rows = np.append(rows, self.rows("hints"))
         return Lesson(rows, self.truth[rows], self.weights[rows])
 
     def calibrate(self, logits: Sequence[Float[np.ndarray, "validated classes"]]) -> calibration.Calibration:

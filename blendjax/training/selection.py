@@ -16,6 +16,8 @@ Syllabus = Callable[[np.ndarray], Lesson]
 
 class Choice(NamedTuple):
     job: Job
+    number: int
+    """The job's place among those that were tried."""
     epochs: int
     logits: Float[np.ndarray, "validated classes"]
     loss: float
@@ -39,10 +41,10 @@ class School:
         def judge(logits: list[np.ndarray]) -> float:
             return problem.calibrate([np.concatenate(logits)]).loss
 
-        for job in jobs:
+        for number, job in enumerate(jobs):
             outcome = self.trainer.train(job, members, epochs or job.most_epochs, None if epochs else judge)
             logits, losses = np.concatenate(outcome.logits), outcome.judged if not epochs else np.empty(0)
-            choices.append(Choice(job, outcome.epochs, logits, judge([logits]), losses))
+            choices.append(Choice(job, number, outcome.epochs, logits, judge([logits]), losses))
         return min(choices, key=lambda choice: choice.loss)
 
     def train(self, choice: Choice, splits: Sequence[Split], seeds: Sequence[int], keep: int = 0) -> Outcome:
