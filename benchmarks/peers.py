@@ -1,4 +1,4 @@
-"""Other systems, each as `(train, test) -> predicted labels`, with its own defaults unless a comment says why."""
+"""Other systems, each as `(train, test) -> predicted labels`, with its defaults unless it says why."""
 
 import tempfile
 from functools import cache
@@ -22,6 +22,20 @@ def tfidf(train, test):
     features, truth = tfidf.features(sides, len(train), len(train.classes)), train.truth(train.classes)
     probabilities = tfidf.predict(features[: len(train)], truth, features[len(train) :], False)
     return np.array(train.classes)[probabilities.argmax(axis=1)]
+
+
+def character_tfidf(train, test):
+    from sklearn.feature_extraction.text import TfidfVectorizer
+    from sklearn.linear_model import LogisticRegression
+    from sklearn.model_selection import GridSearchCV
+    from sklearn.pipeline import Pipeline
+
+    steps = [
+        ("grams", TfidfVectorizer(analyzer="char", sublinear_tf=True)),
+        ("head", LogisticRegression(max_iter=300)),
+    ]
+    grid = {"grams__ngram_range": [(1, 2), (1, 4)], "head__C": [1, 3, 10, 100]}
+    return GridSearchCV(Pipeline(steps), grid, cv=3).fit(train.texts, labels(train)).predict(test.texts)
 
 
 def fasttext(train, test):
@@ -49,7 +63,7 @@ def fasttext(train, test):
 
 
 @cache
-def _distilled():
+def distilled():
     from model2vec.distill import distill
 
     return distill(MINILM)
@@ -58,7 +72,7 @@ def _distilled():
 def model2vec(train, test):
     from model2vec.train import StaticModelForClassification
 
-    model = StaticModelForClassification.from_static_model(model=_distilled())
+    model = StaticModelForClassification.from_static_model(model=distilled())
     return model.fit(joined(train), labels(train)).predict(joined(test))
 
 

@@ -118,7 +118,7 @@ def contend(contender, folder, processes=1):
 
 
 def prepare(task, folder):
-    """Write what both contenders read. Returns the floating-point operations of training, padding left out."""
+    """Write what both contenders read. Returns training's floating-point operations, padding left out."""
     from blendjax.embedding import table
     from blendjax.networks import stack
     from blendjax.training.problem import Problem

@@ -209,10 +209,10 @@ RECIPES: dict[Recipe, dict[str, Any]] = {
     },
 }
 
-_GROUPS = {group.name: group.type for group in fields(Config)[2:]}
+_GROUPS: dict[str, Any] = {group.name: group.type for group in fields(Config)[2:]}
 _TYPES = {"file": str | None, "recipe": Recipe} | {
     each.name: each.type for group in _GROUPS.values() for each in fields(group)
-}  # type: ignore[arg-type]
+}
 
 
 def configure(settings: Mapping[str, Any]) -> Config:
@@ -224,7 +224,7 @@ def configure(settings: Mapping[str, Any]) -> Config:
     for name in _GROUPS:
         group = getattr(config, name)
         own = {each.name: values[each.name] for each in fields(group) if each.name in values}
-        config = replace(config, **{name: replace(group, **own)})  # type: ignore[arg-type]
+        config = replace(config, **{name: replace(group, **own)})
     return config
 
 
@@ -239,7 +239,7 @@ def _typed(name: str, value: Any) -> Any:
     if value == "" and types.NoneType in kinds:  # TOML has no null.
         return None
     is_number = isinstance(value, Real) and not isinstance(value, bool)
-    expected = []
+    expected: list[str] = []
     for kind in kinds:
         if get_origin(kind) is Literal:
             if value in get_args(kind):

@@ -38,7 +38,8 @@ class Classifier(ClassifierMixin, BaseEstimator):
     def __init__(self, **settings: Any) -> None:
         if unknown := sorted(set(settings) - set(SETTINGS)):
             raise TypeError(f"Classifier has no setting {unknown[0]!r}. It has: {', '.join(SETTINGS)}.")
-        vars(self).update(dict.fromkeys(SETTINGS) | settings)
+        for name in SETTINGS:
+            setattr(self, name, settings.get(name))
 
     @classmethod
     def _get_param_names(cls) -> list[str]:

@@ -76,6 +76,8 @@ def main(argv: list[str] | None = None) -> None:
         _fail(str(error))
     except KeyboardInterrupt:
         sys.exit(130)
+    finally:
+        notes.handlers, notes.propagate = [], True
 
 
 def _fail(message: str) -> NoReturn:

@@ -52,7 +52,7 @@ def main(argv: list[str]) -> None:
 
     blend, notes = table.settle(blend, texts)
     made = table.build(blend, texts)
-    known = made.vectors.any(axis=1)
+    known = (made.vectors != 0).sum(axis=1) > 0
     write_vec(arguments.out, made.vocabulary.take(known.nonzero()[0].tolist()).pieces, made.vectors[known])
     for note in (
         *notes,

@@ -91,7 +91,7 @@ def filled(side: Side, other: Side, policy: Missing, random: np.random.Generator
         vectors[lacking] = random.standard_normal(shape)
     elif policy == "range":
         vectors[lacking] = random.uniform(known.min(), known.max(), shape)
-    elif policy == "estimate" and both.any():
+    elif policy == "estimate" and both.any() and other.vectors.size:
         x = other.vectors[both].astype(np.float64)
         ridge = np.eye(x.shape[1]) * (np.square(x).mean() * x.shape[1] + 1e-9)
         vectors[lacking] = other.vectors[lacking] @ np.linalg.solve(x.T @ x + ridge, x.T @ side.vectors[both])

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from blendjax.export.operations import Side, as_float, rows_of, weighted_sum
-from blendjax.runtime.alignment import CENTRES, WIDTHS
+from blendjax.runtime.alignment import CENTRES, EXACT, FLOOR, WIDTHS
 from blendjax.runtime.onnx_builder import Builder
 
 
@@ -36,7 +36,7 @@ def statistics(graph: Builder, matches: tuple[str, str], weights: str) -> str:
     best, run = (graph("Unsqueeze", each, [2]) for each in matches)
     distances = graph("Div", graph("Sub", best, CENTRES), WIDTHS)
     bins = graph("Exp", graph("Mul", graph("Mul", distances, distances), -0.5))
-    parts = graph("Concat", bins, best, run, as_float(graph, graph("Greater", run, 0.95)), axis=2)
+    parts = graph("Concat", bins, best, run, as_float(graph, graph("Greater", run, EXACT)), axis=2)
     whole, sums = graph("ReduceSum", weights, [1]), weighted_sum(graph, parts, weights)
     amounts = graph("Log", graph("Add", graph("Concat", whole, sums, axis=1), 1.0))
-    return graph("Concat", graph("Div", sums, graph("Add", whole, 1e-3)), amounts, axis=1)
+    return graph("Concat", graph("Div", sums, graph("Add", whole, FLOOR)), amounts, axis=1)

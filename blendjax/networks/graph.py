@@ -8,7 +8,7 @@ from onnx import TensorProto
 
 from blendjax.networks.layers import CNN, LSTM, Affine, Attention, BiLSTM
 from blendjax.networks.stack import Stack
-from blendjax.runtime.onnx_builder import Builder
+from blendjax.runtime.onnx_builder import Builder, Shape
 
 
 def _weights(graph: Builder, array: Any) -> str:
@@ -72,5 +72,8 @@ def to_graph(stack: Stack, dim: int) -> bytes:
     for layer in stack.layers:
         x = GRAPHS[type(layer)](graph, x, mask, layer)
     summary = graph("ReduceMax", graph("Add", x, _penalty(graph, mask)), axes=[0], keepdims=0)
-    inputs = {"vectors": (TensorProto.FLOAT, ["time", "rows", dim]), "lengths": (TensorProto.INT32, ["rows"])}
+    inputs: dict[str, tuple[int, Shape]] = {
+        "vectors": (TensorProto.FLOAT, ["time", "rows", dim]),
+        "lengths": (TensorProto.INT32, ["rows"]),
+    }
     return graph.model(inputs, {"summary": (summary, ["rows", stack.layers[-1].width])}).SerializeToString()

@@ -52,7 +52,7 @@ class LSTM(nnx.Module):
     def __init__(self, inputs: int, units: int, random: Generator, reverse: bool = False) -> None:
         self.gates = Affine(inputs + units, 4 * units, random)
         # The forget gate starts open.
-        self.gates.bias = nnx.Param(np.repeat(np.float32([0, 0, 1, 0]), units))
+        self.gates.bias = nnx.Param(np.repeat(np.array([0, 0, 1, 0], np.float32), units))
         self.width, self.reverse = units, reverse
 
     def __call__(self, x: States, padding: Padding) -> States:

@@ -10,7 +10,7 @@ from flax import nnx
 from jaxtyping import Array, Float, Int, PRNGKeyArray
 
 from blendjax.config import Network
-from blendjax.networks.layers import LAYERS, Affine, Padding
+from blendjax.networks.layers import LAYERS, Affine, Layer, Padding
 from blendjax.networks.loops import Steps, max_over_time
 from blendjax.networks.shapes import pad_rows, round_up
 from blendjax.runtime.stack import joined
@@ -55,7 +55,7 @@ class Stack(nnx.Module):
         self, network: Network, dim: int, sides: int, classes: int, tuned: int, random: np.random.Generator
     ) -> None:
         self.changes = nnx.Param(np.zeros((round_up(tuned + 1), dim), np.float32)) if tuned else None
-        self.layers = nnx.List([])
+        self.layers: nnx.List[Layer] = nnx.List([])
         for kind in network.kinds:
             self.layers.append(LAYERS[kind](dim, network.filters, network.units, random))
             dim = self.layers[-1].width

@@ -4,7 +4,7 @@ import json
 import re
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -16,7 +16,7 @@ from blendjax.errors import InputError
 from blendjax.storage import atomic
 
 CONFIG, REPORT = "config.toml", "report.json"
-_NEXT, _IDENTITY = ".next", "checkpoints/run.json"
+_LOCK, _NEXT, _IDENTITY = ".lock", ".next", "checkpoints/run.json"
 _OWN = (
     *("model.bjx", CONFIG, "report.html", "cartography.csv", "label-next.csv", "scores.npz"),
     *("tensorboard", "checkpoints", "plots", REPORT),
@@ -87,30 +87,41 @@ def claimed(
     out: Path, config: Config, identity: dict[str, Any], overwrite: bool, resume: bool
 ) -> Iterator[Path]:
     """Yield the folder to write in. `identity` is all that a resumed run must share with the first."""
-    out.mkdir(parents=True, exist_ok=True)
-    try:
-        lock = FileLock(out / ".lock").acquire(timeout=0)
-    except Timeout:
-        raise InputError(f"Another run is writing to {out}. Wait for it, or choose another --out.") from None
-    with lock:
+    with _locked(out):
         check_free(out, overwrite, resume)
-        if overwrite and not resume and any(path.name != ".lock" for path in out.iterdir()):
+        if overwrite and not resume and any(path.name != _LOCK for path in out.iterdir()):
             shutil.rmtree(out / _NEXT, ignore_errors=True)
             (out / _NEXT).mkdir()
         folder = working(out)
+        had_begun = (folder / _IDENTITY).exists()
         _begin(folder, config, json.loads(json.dumps(identity)))
         try:
             yield folder
         except InputError:
-            # With nothing learned yet, the corrected command should find the place free.
-            if not any((folder / "checkpoints").glob("stage-*")):
-                shutil.rmtree(folder / "checkpoints")
-                (folder / CONFIG).unlink()
-                if folder != out:
-                    shutil.rmtree(folder)
+            # The corrected command should find the place free, unless there is earlier work to resume.
+            if not had_begun:
+                shutil.rmtree(folder / "checkpoints" if folder == out else folder)
+                (folder / CONFIG).unlink(missing_ok=True)
             raise
         if folder != out:
             _replace(out, folder)
+
+
+@contextmanager
+def _locked(out: Path) -> Iterator[None]:
+    """A folder that is left empty is removed."""
+    out.mkdir(parents=True, exist_ok=True)
+    try:
+        lock = FileLock(out / _LOCK).acquire(timeout=0)
+    except Timeout:
+        raise InputError(f"Another run is writing to {out}. Wait for it, or choose another --out.") from None
+    try:
+        with lock:
+            yield
+    finally:
+        with suppress(OSError):
+            (out / _LOCK).unlink(missing_ok=True)
+            out.rmdir()
 
 
 def _begin(folder: Path, config: Config, identity: dict[str, Any]) -> None:

@@ -53,7 +53,9 @@ def read_inputs(config: Config) -> Inputs:
     def other(source: str | None, labelled: bool = True) -> Examples | None:
         if source is None:
             return None
-        options = replace(config.reading, group_column=None, **({} if labelled else {"label_column": None}))
+        options = replace(
+            config.reading, group_column=None, label_column=config.reading.label_column if labelled else None
+        )
         found = read(
             source, options, like=train.layout, classes=train.classes, labelled=labelled, split="test"
         )

@@ -125,13 +125,13 @@ def observe(config: Config, inputs: Inputs, trainer: Trainer, meter: Meter) -> t
 
 def _by_seed(refits: Sequence[Trained], path: str, name: str, rows: int) -> np.ndarray:
     """(seeds, epochs, rows). Labelled rows come first in a lesson."""
-    return np.array([getattr(each.outcomes[path], name)[each.index][:, :rows] for each in refits])
+    return np.array([getattr(each.outcomes[path], name)[each.place][:, :rows] for each in refits])
 
 
 def _curves(fit: Fit, refits: Sequence[Trained]) -> dict[str, np.ndarray]:
     curves = {}
     for path, choice in fit.choices.items():
-        curves[f"{path}/loss"] = np.array([each.outcomes[path].loss[each.index] for each in refits])
+        curves[f"{path}/loss"] = np.array([each.outcomes[path].loss[each.place] for each in refits])
         curves[f"{path}/accuracy"] = _by_seed(refits, path, "correct", len(fit.school.problem.train)).mean(
             axis=2
         )
@@ -181,7 +181,7 @@ def _baselines(problem: Problem, scored: Scoring, max_length: int) -> dict[str, 
 
 def time_prediction(model: Model, examples: Examples, meter: Meter) -> tuple[float, int]:
     """Texts a second over at least a tenth of a second, and how many were predicted."""
-    inputs, rows = list(examples.inputs[:1000]), 0
+    inputs, rows = examples.inputs[:1000], 0
     with meter.phase("1,000 predictions"):
         started = time.perf_counter()
         while (seconds := time.perf_counter() - started) < 0.1:

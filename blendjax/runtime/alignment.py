@@ -6,9 +6,13 @@ import numpy as np
 
 from blendjax.runtime.tokens import Tokens
 
-CENTRES = np.float32([1, 0.85, 0.7, 0.55, 0.4, 0.25, 0.1])
-WIDTHS = np.float32([0.03, 0.1, 0.1, 0.1, 0.1, 0.1, 0.1])
+CENTRES = np.array([1, 0.85, 0.7, 0.55, 0.4, 0.25, 0.1], np.float32)
+WIDTHS = np.array([0.03, 0.1, 0.1, 0.1, 0.1, 0.1, 0.1], np.float32)
 """A soft histogram of best cosines. The first bin holds exact matches."""
+EXACT = 0.95
+"""A run above this counts as the same two words."""
+FLOOR = 1e-3
+"""Added to a text's weight, which may be zero."""
 
 _ROWS = 64
 
@@ -50,6 +54,6 @@ def match(first: Tokens, second: Tokens, codes: np.ndarray, scales: np.ndarray, 
 def statistics(tokens: Tokens, matches: Matches, weights: np.ndarray) -> np.ndarray:
     """For each text: the histogram of its matches and its runs, as shares of its weight and as amounts."""
     bins = np.exp(-0.5 * np.square((matches.best - CENTRES[:, None]) / WIDTHS[:, None]))
-    parts = np.vstack([np.ones_like(matches.best), bins, matches.best, matches.run, matches.run > 0.95])
+    parts = np.vstack([np.ones_like(matches.best), bins, matches.best, matches.run, matches.run > EXACT])
     sums = np.add.reduceat(parts * weights, tokens.offsets[:-1], axis=1)
-    return np.vstack([sums[1:] / (sums[0] + 1e-3), np.log1p(sums)]).T
+    return np.vstack([sums[1:] / (sums[0] + FLOOR), np.log1p(sums)]).T

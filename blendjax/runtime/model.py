@@ -26,8 +26,8 @@ class Assessment(NamedTuple):
     probabilities: np.ndarray
     no_evidence: np.ndarray
     """A text is empty, or the model knows none of it. The probabilities are then the classes' shares."""
-    familiarity: np.ndarray
-    """Below 0 for an input unlike the training texts."""
+    unfamiliar: np.ndarray
+    """The input is unlike the training texts, in its words or its length."""
     truncated: np.ndarray
 
 
@@ -74,8 +74,8 @@ class Model:
         found = self._batched_sides(sides, lambda tokens: np.column_stack(self._assess(tokens)))
         limit = self.parts.tokenizer.max_length
         long = np.any([np.fromiter(map(len, side), int, len(side)) > limit for side in sides], axis=0)
-        evidence, familiarity, cut = found[:, -3:].T
-        return Assessment(self._probabilities(found[:, :-3]), evidence == 0, familiarity, long | (cut > 0))
+        no_evidence, unfamiliar, cut = found[:, -3:].T > 0
+        return Assessment(self._probabilities(found[:, :-3]), no_evidence, unfamiliar, long | cut)
 
     def explain(self, text: str | tuple[str, str], top: int = 5) -> list[tuple[str, float]]:
         """The words that moved the prediction most: by how much its log-odds fall when each is left out."""
@@ -141,7 +141,9 @@ class Model:
         )
         limited = parts.stack or (parts.pooled and parts.pooled.reader.codes is not None)
         cut = (lengths.max(axis=0) > parts.max_tokens) & bool(limited)
-        return self._logits(sides), lengths.min(axis=0) - 1, sum(sums) / lengths.sum(axis=0), cut
+        empty, (fewest, most), total = lengths.min(axis=0) == 1, parts.usual_lengths, lengths.sum(axis=0)
+        unfamiliar = (sum(sums) < 0) | (total < fewest) | (total > most)
+        return self._logits(sides), empty, unfamiliar & ~empty, cut
 
     def _probabilities(self, logits: np.ndarray) -> np.ndarray:
         logits = logits.astype(float)

@@ -28,6 +28,8 @@ class Parts:
     """The logits of an input with no evidence: one of whose texts has no piece."""
     familiarity: np.ndarray
     """For each piece, an int8 whose mean over a text is below 0 if the text is unlike the training texts."""
+    usual_lengths: list[int]
+    """The fewest and the most tokens of an input that is like them."""
 
 
 def to_contents(parts: Parts, table: dict[str, np.ndarray], coarseness: float) -> Contents:
@@ -41,10 +43,11 @@ def to_contents(parts: Parts, table: dict[str, np.ndarray], coarseness: float) -
         "strip_accents": parts.tokenizer.strip_accents,
         "max_length": parts.tokenizer.max_length,
         "max_tokens": parts.max_tokens,
+        "usual_lengths": parts.usual_lengths,
         "pooled": None,
     }
     arrays = {
-        "bias": np.float32(parts.bias),
+        "bias": parts.bias.astype(np.float32),
         "prior": parts.prior,
         "familiarity": parts.familiarity,
     }
@@ -55,14 +58,18 @@ def to_contents(parts: Parts, table: dict[str, np.ndarray], coarseness: float) -
             "aligned": reader.codes is not None,
             "bits": reader.bigrams.bits,
         }
-        arrays |= {"weights": np.float16(reader.weights), "bigrams": reader.bigrams.keys, "head": pooled.head}
+        arrays |= {
+            "weights": reader.weights.astype(np.float16),
+            "bigrams": reader.bigrams.keys,
+            "head": pooled.head,
+        }
         for name, scores in (("scores", pooled.scores), ("bigram_scores", pooled.bigram_scores)):
             arrays[f"{name}.codes"], arrays[f"{name}.basis"] = quantise(np.hstack(list(scores)), coarseness)
     if parts.stack:
-        arrays["stack_head"] = np.float16(parts.stack.head)
+        arrays["stack_head"] = parts.stack.head.astype(np.float16)
     return Contents(
         header, list(parts.tokenizer.pieces), arrays | table, parts.stack.graph if parts.stack else b""
-    )  # type: ignore[arg-type]
+    )
 
 
 def from_contents(contents: Contents) -> Parts:
@@ -93,6 +100,7 @@ def from_contents(contents: Contents) -> Parts:
         stack,
         arrays["prior"],
         arrays["familiarity"],
+        header["usual_lengths"],
     )
 
 

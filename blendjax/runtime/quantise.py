@@ -12,13 +12,13 @@ def quantise(matrix: np.ndarray, coarseness: float) -> tuple[np.ndarray, np.ndar
     int8 allows. A coarser step compresses better, and components weaker than it round to nothing and go.
     """
     variances, directions = np.linalg.eigh((matrix.T @ matrix).astype(np.float64))
-    directions = np.float32(directions[:, variances > 1e-6 * variances.max()][:, -MOST_COMPONENTS:].T)
+    directions = directions[:, variances > 1e-6 * variances.max()][:, -MOST_COMPONENTS:].T.astype(np.float32)
     components = directions @ matrix.T
     least = coarseness * np.sqrt(np.square(matrix).mean())
     steps = np.maximum(np.abs(components).max(axis=1, keepdims=True) / 127, least)
     codes = np.rint(components / steps).astype(np.int8)
     kept = codes.any(axis=1)
-    return codes[kept], np.float32(directions * steps)[kept]  # type: ignore[index]
+    return codes[kept], (directions * steps).astype(np.float32)[kept]
 
 
 def dequantise(codes: np.ndarray, basis: np.ndarray) -> np.ndarray:

@@ -59,7 +59,7 @@ class Results:
         if wanted.probabilities:
             for label, column in zip(self._model.classes_, probabilities.T, strict=True):
                 columns[f"probability_{label}"] = self._shares(column)
-        marks = np.array([found.no_evidence, (found.familiarity < 0) & ~found.no_evidence, found.truncated])
+        marks = np.array([found.no_evidence, found.unfamiliar, found.truncated])
         self.counts.update(dict(zip(FLAGS, marks.sum(axis=1).tolist(), strict=True)))
         if wanted.flags:
             columns["flags"] = [self._list(np.compress(row, FLAGS).tolist(), " ") for row in marks.T]

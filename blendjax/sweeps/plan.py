@@ -69,7 +69,7 @@ def plan(sweep: Sweep) -> list[Trial]:
             first = draws[0][0]
             blend = settled(config.blend, tuple(first.train.texts))
             sides = 1 + (first.train.pairs is not None)
-            budget.plan(config.network, int(budget.LADDER[-1][0]), blend.dim or 0, sides, first.classes)
+            budget.plan(config.network, budget.FEWEST_PIECES, blend.dim or 0, sides, first.classes)
             files = [*map(revision, blend.teacher), *map(contents, (blend.static, blend.sent2vec))]
         config = replace(config, blend=blend)
         # Contents stand for paths, and more draws leave the earlier ones as they are.

@@ -1,6 +1,7 @@
 """What fits in `--max-size`. This is settled before training, so that scores are those of the small model."""
 
 import math
+import sys
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -22,11 +23,12 @@ BIGRAM_SHARE = 0.12
 WIDEST = 128
 """Of the stored table beside a pooled path, whose scores come from the whole table."""
 WIDEST_FOR_STACK = 80
+FEWEST_PIECES = 1000
 
 LADDER = (
-    *((math.inf, width) for width in (math.inf, 96)),
+    *((sys.maxsize, sys.maxsize), (sys.maxsize, 96)),
     *((24_000, 96), (20_000, 80), (16_000, 64), (12_000, 64), (10_000, 64), (8000, 56), (6000, 48)),
-    *((4000, 32), (2000, 24), (1000, 16)),
+    *((4000, 32), (2000, 24), (FEWEST_PIECES, 16)),
 )
 """Pieces, and the width of the stored table."""
 
@@ -44,13 +46,13 @@ class Plan(NamedTuple):
 def plan(network: Network, pieces: int, dim: int, sides: int, classes: Sequence[str]) -> Plan:
     """Under `--stack auto` a stack never costs the model pieces."""
     budget, aligned = network.budget, network.pooled and network.alignment and sides == 2
-    columns = min(96, (len(classes) - 0.5) * sides * (1 + aligned)) * network.pooled
+    columns = min(96.0, (len(classes) - 0.5) * sides * (1 + aligned)) * network.pooled
     required = bool(network.kinds) and (network.stack != "auto" or not network.pooled)
     widest = min(dim, WIDEST if aligned else WIDEST_FOR_STACK) if network.pooled else dim
 
     def cost(count: int, width: int, stack: bool, bits: float = TABLE_BITS) -> float:
         # Names, the bases of the quantised scores, and the head of the alignment.
-        fixed = 4000 + sum(len(name.encode()) + 4 for name in classes)
+        fixed: float = 4000 + sum(len(name.encode()) + 4 for name in classes)
         fixed += len(classes) * (columns * sides * 12 + aligned * 200 + 4)
         rows = count * (PIECE_BYTES + columns * SCORE_BITS / 8 + width * bits / 8)
         if stack:
@@ -60,7 +62,7 @@ def plan(network: Network, pieces: int, dim: int, sides: int, classes: Sequence[
             )
         return (fixed + rows) / (1 - BIGRAM_SHARE * network.pooled)
 
-    rungs = [(int(min(count, pieces)), int(min(width, widest))) for count, width in LADDER]
+    rungs = [(min(count, pieces), min(width, widest)) for count, width in LADDER]
     bigrams = int(min(200_000, BIGRAM_SHARE * budget / (4 + columns * SCORE_BITS / 8)))
     for count, width in rungs:
         stored = width * (aligned or required)

@@ -2,6 +2,7 @@
 
 import logging
 import shutil
+import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -31,8 +32,12 @@ class Stage:
 
         self.folder.mkdir(parents=True, exist_ok=True)
         older = list(self.folder.iterdir())
+        arrays = jax.tree.map(np.asarray, parts)
+        # On a full disk, Orbax's background writes print tracebacks. This fails first, with one error.
+        with tempfile.TemporaryFile(dir=self.folder) as trial:
+            trial.write(bytes(100_000 + sum(leaf.nbytes for leaf in jax.tree.leaves(arrays))))
         try:
-            _checkpointer().save(self.folder / str(step), jax.tree.map(np.asarray, parts))
+            _checkpointer().save(self.folder / str(step), arrays)
         except ValueError as error:  # This is how its storage library reports a full disk.
             raise OSError(f"{self.folder} could not be written: {error}") from error
         for path in older:

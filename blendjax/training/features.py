@@ -73,7 +73,8 @@ class Pooling:
         self.reader = Reader(weights, bigrams, len(sides) == 1, codes, network.max_tokens)
         self._channels, statistics = self.reader.read(sides)
 
-        dense, scales, scattered, self._grams = [], [], [], []
+        self._grams: list[Grams] = []
+        dense, scales, scattered = [], [], []
         for index, channel in enumerate(self._channels):
             tokens, wanted = sides[channel.side], (SINGLE if len(sides) == 1 else PAIRED)[channel.name]
             bag = _bag(tokens, tokens.ids, channel, len(vectors))
@@ -84,7 +85,7 @@ class Pooling:
         if statistics is not None:
             dense.append(statistics)
             scales += list(STATISTICS / np.sqrt(statistics[:known].var(axis=0) * statistics.shape[1] + 0.01))
-        self.scales = np.float32(scales)
+        self.scales = np.array(scales, np.float32)
         self.dense = np.hstack(dense, dtype=np.float32)
         self._centre = self.dense[:known].mean(axis=0)
         self.dense -= self._centre
@@ -104,15 +105,19 @@ class Pooling:
         return [part.multiply(scale * rarity).tocsr() for part, rarity in parts]
 
     def variants(self) -> list[Variant]:
-        """For single texts, one that leans on meaning, and one on wording and on how a text begins."""
+        """For single texts: one leans on meaning, one on wording, and one also on how a text begins."""
         if not self.reader.lead:
             return [Variant(self.scales)]
         without_lead = np.arange(len(self.scales)) < self._vectors.shape[1]
-        return [Variant(self.scales * without_lead, 0.6), Variant(self.scales, 1.3)]
+        return [Variant(self.scales * without_lead, ngrams) for ngrams in (0.6, 2)] + [
+            Variant(self.scales, 1.3)
+        ]
 
     def fold(self, head: Linear, variant: Variant, factor: float) -> tuple[PooledPath, np.ndarray]:
         """The path and the bias that give `factor` times the logits of a head trained on `variant`."""
-        dense = np.asarray(head.dense[...])[: len(self.scales)] * np.float32(factor * variant.dense[:, None])
+        dense = np.asarray(head.dense[...])[: len(self.scales)] * np.array(
+            factor * variant.dense[:, None], np.float32
+        )
         bias = factor * BIAS_FEATURE * np.asarray(head.bias[...]) - self._centre @ dense
         *by_channel, statistics = np.split(
             dense, self._vectors.shape[1] * np.arange(1, len(self._channels) + 1)
@@ -141,7 +146,7 @@ def _rarity(counts: np.ndarray, texts: int) -> np.ndarray:
 
 
 def _bigrams(texts: Tokens, most: int) -> tuple[Bigrams, np.ndarray]:
-    """The commonest that several texts share, and their rarity. Of two that hash alike, the commoner stays."""
+    """The commonest that several texts share, and their rarity. Of two in one slot, the commoner stays."""
     keys, numbers = np.unique(bigram_keys(texts.ids), return_inverse=True)
     counts = text_counts(texts, numbers)[1]
     order = np.argsort(-counts, kind="stable")[: min(most, np.count_nonzero(counts >= SHARED))]

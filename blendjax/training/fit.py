@@ -32,12 +32,12 @@ class Trained(NamedTuple):
     logits: dict[str, Float[np.ndarray, "watched classes"]]
     """By path: "pooled", "stack" or both."""
     outcomes: dict[str, Outcome]
-    index: int
+    place: int
     """Its first member's place in each outcome."""
 
     @property
     def diverged(self) -> bool:
-        losses = (outcome.loss[self.index] for outcome in self.outcomes.values())
+        losses = (outcome.loss[self.place] for outcome in self.outcomes.values())
         return not all(np.isfinite(values).all() for values in (*self.logits.values(), *losses))
 
 

@@ -49,7 +49,10 @@ class LinearJobs:
     def job(self, name: str, variant: Variant) -> Job:
         scales, sparse_scale = variant
         problem, width = self._problem, self._inputs.dense.shape[1]
-        dense, scattered = self._dense * np.float32(scales), self._scattered[self._sample] * sparse_scale
+        dense, scattered = (
+            self._dense * np.array(scales, np.float32),
+            self._scattered[self._sample] * sparse_scale,
+        )
         power = (np.square(dense).sum() + scattered.power(2).sum()) / len(dense) + 0.01
         direction = np.ones(len(dense), np.float32)
         for _ in range(8):
@@ -58,7 +61,7 @@ class LinearJobs:
         # A batch's steps add up along the features' main direction, where they must not overshoot.
         largest = min(ROW_STEP * self._size * (1 - MOMENTUM) / power, 3 * len(dense) / curvature)
         inputs = self._inputs._replace(
-            scales=jax.device_put(np.pad(np.float32(scales), (0, width - len(scales)))),
+            scales=jax.device_put(np.pad(np.array(scales, np.float32), (0, width - len(scales)))),
             values=jax.device_put(np.asarray(self._inputs.values) * np.float32(sparse_scale)),
         )
         head = Linear(width, round_up(self._scattered.shape[1]), len(problem.classes))

@@ -6,8 +6,9 @@ from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
+import numpy as np
 import optax
-from jaxtyping import Array, Float, Int
+from jaxtyping import Array, ArrayLike, Float, Int
 
 MOMENTUM = 0.9
 OPTIMIZERS = {"adam": optax.scale_by_adam(), "momentum": optax.trace(MOMENTUM)}
@@ -21,9 +22,9 @@ class State(NamedTuple):
 
 
 class Batches(NamedTuple):
-    rows: Int[Array, "batches size"]
-    targets: Float[Array, "batches size classes"]
-    weights: Float[Array, "batches size"]
+    rows: Int[np.ndarray, "batches size"]
+    targets: Float[np.ndarray, "batches size classes"]
+    weights: Float[np.ndarray, "batches size"]
     """0 where a row only fills its batch."""
 
 
@@ -31,11 +32,11 @@ class Shared(NamedTuple):
     """What is equal for members that train together."""
 
     inputs: Any
-    prior: Float[Array, " classes"]
+    prior: Float[np.ndarray, " classes"]
     """Logits that the network adds to."""
-    steps: Int[Array, " batches"]
+    steps: Int[np.ndarray, " batches"]
     """Each batch's longest row."""
-    count: Int[Array, ""]
+    used: Int[ArrayLike, ""]
     """Batches in use. The arrays have room for more, so that folds and refits share a program."""
 
 
@@ -47,7 +48,7 @@ class Seen(NamedTuple):
     correct: Float[Array, "batches size"]
 
 
-def _judge(logits: Array, targets: Array, multilabel: bool) -> Seen:
+def _judge(logits: Array, targets: Array | np.ndarray, multilabel: bool) -> Seen:
     if multilabel:
         losses = optax.sigmoid_binary_cross_entropy(logits, targets)
         return Seen(
@@ -88,14 +89,14 @@ def _epoch(
         return state, Seen(*(log.at[index].set(new) for log, new in zip(seen, judged, strict=True)))
 
     blank = jnp.zeros_like(batches.weights)
-    return jax.lax.fori_loop(0, shared.count, step, (state, Seen(blank, blank, blank)))
+    return jax.lax.fori_loop(0, shared.used, step, (state, Seen(blank, blank, blank)))
 
 
 def _logits(network: Any, rows: Int[Array, "batches size"], shared: Shared) -> Array:
     def step(index: Array, logits: Array) -> Array:
         return logits.at[index].set(network(shared.inputs, rows[index], shared.steps[index]))
 
-    return jax.lax.fori_loop(0, shared.count, step, jnp.zeros((*rows.shape, len(shared.prior))))
+    return jax.lax.fori_loop(0, shared.used, step, jnp.zeros((*rows.shape, len(shared.prior))))
 
 
 def _over_members(function: Callable, *arguments: Any) -> Any:

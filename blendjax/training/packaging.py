@@ -10,7 +10,7 @@ from blendjax.runtime.parts import Parts, to_contents
 from blendjax.runtime.quantise import quantise
 from blendjax.runtime.stack import StackPath
 from blendjax.runtime.tokens import first_rows
-from blendjax.training.familiarity import familiarity
+from blendjax.training.familiarity import familiarity, usual_lengths
 from blendjax.training.fit import Fit, Trained
 
 
@@ -44,7 +44,8 @@ def package(fit: Fit, trained: Trained, network: Network) -> Model:
         pooled,
         stack,
         problem.prior,
-        familiarity(first_rows(materials.sides, problem.known), materials.vectors),
+        familiarity(first_rows(materials.sides, problem.known), len(materials.vectors)),
+        usual_lengths(materials.sides, problem.known),
     )
     table = dict(materials.stored) if stack or (pooled and pooled.reader.codes is not None) else {}
     coarseness = 0.0

@@ -22,14 +22,14 @@ def fit(problem: Problem, config: Config, trainer: Trainer, phase: Phase = nullc
     ]
     blend, notes = table.settle(config.blend, texts)
     # A budget that is too small is refused before the teacher's weights are fetched.
-    budget.plan(config.network, budget.LADDER[-1][0], blend.dim or 0, len(problem.sides), problem.classes)
+    budget.plan(config.network, budget.FEWEST_PIECES, blend.dim or 0, len(problem.sides), problem.classes)
     searched = blend.postprocess == "best" and blend.merge != "pca"
     chains = (
         list(CHAINS) if searched else ["ppa_pca_ppa" if blend.postprocess == "best" else blend.postprocess]
     )
     best = None
     for chain in chains:
-        settled = replace(config, blend=replace(blend, postprocess=chain))  # type: ignore[arg-type]
+        settled = replace(config, blend=replace(blend, postprocess=chain))
         with phase("table"):
             made = table.build(settled.blend, texts)
         with phase("training"):

@@ -70,7 +70,7 @@ class _Chunk:
         self.job, self.real, self.members = (
             job,
             len(members),
-            [*members, *members[:1] * (size - len(members))],
+            [*members, *[members[0]] * (size - len(members))],
         )
         self.room = round_up(-(-len(job.lengths) // job.batch_size), 4)
         networks = [job.create(np.random.default_rng(each.seed)) for each in self.members]
@@ -86,8 +86,10 @@ class _Chunk:
         targets = np.stack([each.targets[at] for each, at in zip(members, places, strict=True)])
         weights = np.stack([each.weights[at] * (at >= 0) for each, at in zip(members, places, strict=True)])
         # The average looks back about an epoch, whichever chunk a member is in.
-        pace = np.float32([[job.rate(epoch), 1 / min(len(batches), 100), epoch] for batches in dealt])
-        seeds = np.uint32([each.seed for each in members])
+        pace = np.array(
+            [[job.rate(epoch), 1 / min(len(batches), 100), epoch] for batches in dealt], np.float32
+        )
+        seeds = np.array([each.seed for each in members], np.uint32)
         batches = member.Batches(rows, targets, weights)
         self.state, seen = member.epoch(
             self.state, batches, seeds, pace, shared, job.optimizer, job.multilabel
@@ -107,9 +109,15 @@ class _Chunk:
         for index, batches in enumerate(dealt):
             places[index, : len(batches)] = batches
         shortest = self.job.lengths.argmin()
-        rows = np.int32([np.append(own, shortest)[at] for own, at in zip(examples, places, strict=True)])
+        rows = np.array(
+            [np.append(own, shortest)[at] for own, at in zip(examples, places, strict=True)], np.int32
+        )
         steps, count = self.job.lengths[rows].max(axis=(0, 2)), max(map(len, dealt))
-        return places, rows, member.Shared(self.job.inputs, self.job.prior, np.int32(steps), np.int32(count))  # type: ignore[arg-type]
+        return (
+            places,
+            rows,
+            member.Shared(self.job.inputs, self.job.prior, np.array(steps, np.int32), np.int32(count)),
+        )
 
     def _by_row(self, values: np.ndarray, places: np.ndarray) -> list[np.ndarray]:
         pairs = zip(values[: self.real], places, strict=False)

@@ -1,0 +1,81 @@
+from dataclasses import replace
+
+import jax
+import numpy as np
+import pytest
+from sklearn.linear_model import LogisticRegression
+
+from blendjax.training import batching, trainer
+from blendjax.training.calibration import LEAST, calibrate, probabilities
+from blendjax.training.checkpoints import Checkpoints
+from blendjax.training.trainer import Member, Trainer
+
+
+@pytest.fixture(scope="module")
+def fit(fitted, examples, reviews):
+    return fitted(examples(*reviews(100)), stack="cnn+lstm", epochs=2)[0]
+
+
+def members(fit, sizes):
+    lesson = fit.school.problem.lesson
+    return [Member(seed, *lesson(np.arange(size)), np.arange(90, 100)) for seed, size in enumerate(sizes)]
+
+
+@pytest.mark.parametrize("path", ["pooled", "stack"])
+def test_vmapped_members_equal_the_same_members_alone(fit, path):
+    job, some = fit.choices[path].job, members(fit, [90, 40, 90])
+    alone, together = (Trainer(Checkpoints(), chunk).train(job, some, 3) for chunk in (1, 2))
+    np.testing.assert_allclose(together.logits, alone.logits, atol=1e-4)
+    np.testing.assert_allclose(together.loss, alone.loss, atol=1e-4)
+    assert not np.allclose(alone.logits[0], alone.logits[2], atol=1e-4)
+
+
+def test_a_stage_cut_short_resumes_to_the_same_weights(fit, tmp_path, monkeypatch):
+    job, some = fit.choices["stack"].job, members(fit, [90, 40])
+    whole = Trainer(Checkpoints()).train(job, some, 4, keep=2)
+    monkeypatch.setattr(trainer, "CHECKPOINT_SECONDS", 0)
+    epochs = []
+
+    def rate(epoch):
+        if epoch == 2 and "stopped" not in epochs:
+            raise KeyboardInterrupt
+        epochs.append(epoch)
+        return job.rate(epoch)
+
+    with pytest.raises(KeyboardInterrupt):
+        Trainer(Checkpoints(tmp_path)).train(replace(job, rate=rate), some, 4, keep=2)
+    for expected in ({2, 3}, set()):
+        epochs[:] = ["stopped"]
+        resumed = Trainer(Checkpoints(tmp_path)).train(replace(job, rate=rate), some, 4, keep=2)
+        assert set(epochs[1:]) == expected
+        for one, other in zip(jax.tree.leaves(resumed), jax.tree.leaves(whole), strict=True):
+            np.testing.assert_array_equal(one, other)
+
+
+def test_the_linear_head_adds_its_sparse_and_dense_features_as_scipy_does(fit):
+    job, pooling = fit.choices["pooled"].job, fit.materials.pooling
+    variant, random = pooling.variants()[fit.choices["pooled"].number], np.random.default_rng(0)
+    head = jax.tree.map(lambda w: jax.numpy.float32(random.normal(size=w.shape)), job.create(random))
+    rows = np.array([5, 0, 99, 5, 17])
+    dense = (pooling.dense[rows] * variant.dense) @ head.dense[...][: pooling.dense.shape[1]]
+    sparse = variant.sparse * pooling.sparse[rows] @ np.asarray(head.sparse[...])[: pooling.sparse.shape[1]]
+    np.testing.assert_allclose(head(job.inputs, rows, 1), dense + sparse + 0.1 * head.bias[...], atol=1e-4)
+
+
+def test_batches_hold_every_row_once_and_rows_of_like_length():
+    lengths = np.random.default_rng(0).integers(5, 60, 500)
+    batches = batching.shuffled(lengths, 32, seed=3, epoch=1)
+    assert sorted(batches[batches >= 0]) == list(range(500))
+    assert np.where(batches >= 0, lengths[batches], 0).max(axis=1).sum() * 32 < 1.25 * lengths.sum()
+    assert not np.array_equal(batches, batching.shuffled(lengths, 32, seed=4, epoch=1))
+
+
+def test_calibration_finds_the_factors_of_logistic_regression():
+    random = np.random.default_rng(0)
+    scores = random.normal(size=(2, 4000))
+    labels = random.random(4000) < probabilities(0.4 * scores[0] + 1.5 * scores[1], True)
+    logits = np.stack([np.zeros_like(scores), scores], axis=-1)
+    found = calibrate(logits, np.zeros(2), np.eye(2)[labels * 1], np.ones(4000), False)
+    expected = LogisticRegression(C=1e6, fit_intercept=False).fit(scores.T, labels).coef_[0]
+    np.testing.assert_allclose(found.factors, expected, atol=0.01)
+    assert calibrate(-logits[1:], np.zeros(2), np.eye(2)[labels * 1], np.ones(4000), False).factors == [LEAST]
