@@ -18,14 +18,14 @@ from blendjax.data.reader import read
 from blendjax.runs.run import run as train_run
 
 
-def trained(texts, given, **settings):
-    """The report of a default run, and its rows from the likeliest wrong label down."""
+def trained(texts, given):
+    """The report of a run of the pooled path, and its rows from the likeliest wrong label down."""
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         with (folder / "train.csv").open("w", encoding="utf-8", newline="") as file:
             one_line = (" ".join(text.split()) for text in texts)
             csv.writer(file).writerows([("text", "label"), *zip(one_line, given, strict=True)])
-        train_run(configure({"file": folder / "train.csv"} | settings), folder / "run")
+        train_run(configure({"file": folder / "train.csv", "stack": "none"}), folder / "run")
         with (folder / "run" / "cartography.csv").open(encoding="utf-8-sig", newline="") as file:
             order = [int(row["line"]) - 2 for row in csv.DictReader(file)]
         return json.loads((folder / "run" / "report.json").read_bytes()), order
@@ -44,11 +44,11 @@ def cleanlab_order(texts, numbers):
 
 
 def flips():
-    """Flip a tenth of the labels: the share of them in each ranking's top tenth, over 3 draws."""
+    """Flip a tenth of the labels: the share of them in each ranking's top tenth, over 10 draws."""
     found = {}
     for task in ("ag_news", "sst2"):
         train, shares = rows(task, "train"), []
-        for random in map(np.random.default_rng, range(3)):
+        for random in map(np.random.default_rng, range(10)):
             numbers, count = np.array(list(map(train.classes.index, labels(train)))), len(train) // 10
             flipped = random.choice(len(train), count, replace=False)
             numbers[flipped] = (numbers[flipped] + random.integers(1, len(train.classes), count)) % len(

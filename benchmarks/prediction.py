@@ -59,7 +59,7 @@ def torch_stack(model, tokenize):
 
     from benchmarks.torch_stack import TorchStack
 
-    network = TorchStack(model.parts.stack.vectors, 1, len(model.classes_)).eval()
+    network = TorchStack(model.parts.stack.table * model.parts.stack.step, 1, len(model.classes_)).eval()
 
     @torch.inference_mode()
     def predict(texts):

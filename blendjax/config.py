@@ -168,6 +168,8 @@ class Schedule:
     """Adam's step size for the stack."""
     class_weight: Literal["none", "balanced"] = "none"
     """balanced makes every class count equally, which favours recall of rare classes over accuracy."""
+    label_hints: bool = True
+    """If the labels are words, such as lost_card, train on each as one more text of its class."""
     chunk: int | None = None
     """Seeds that one program trains at once. It changes speed only. Without it, 1 (CPU) or 50 (GPU)."""
 
@@ -205,6 +207,7 @@ RECIPES: dict[Recipe, dict[str, Any]] = {
         "missing": "static",
         "stack": "cnn+lstm",
         "pooled": False,
+        "label_hints": False,
         "max_size": "none",
     },
 }

@@ -2,6 +2,7 @@
 
 import logging
 from dataclasses import fields
+from numbers import Real
 from pathlib import Path
 from typing import Any, Self
 
@@ -138,9 +139,13 @@ def _marks(y: Any) -> tuple[list[Any], np.ndarray, str]:
         binarizer = MultiLabelBinarizer()
         marks = binarizer.fit_transform(rows)
         return np.array(list(binarizer.classes_)).tolist(), marks, "lists"
-    if missing := [
-        number for number, label in enumerate(rows) if label is None or str(label) in ("nan", "<NA>")
-    ]:
-        raise InputError(f"Row {missing[0]} has no label. Leave such rows out, or pass them as `unlabelled`.")
+    for number, label in enumerate(rows):
+        if not isinstance(label, str) and (label is None or str(label) in ("nan", "<NA>")):
+            raise InputError(f"Row {number} has no label. Leave such rows out, or pass them as `unlabelled`.")
+        if not isinstance(label, str | Real | np.bool_):
+            raise InputError(
+                f"Row {number}'s label is a {type(label).__name__}. Give every row a string or a number, "
+                "or else every row a list of them."
+            )
     names, numbers = np.unique(np.array(rows), return_inverse=True)
     return names.tolist(), numbers[:, None] == np.arange(len(names)), "single"

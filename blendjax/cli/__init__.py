@@ -48,6 +48,11 @@ def _gathered(argv: list[str]) -> list[str]:
         else:
             target = rest if word.startswith("--") else target
             target.append(word)
+    for (
+        words
+    ) in lists.values():  # `--text-column body reviews.csv`: a file is neither a column nor a teacher.
+        while words[0] != "--files" and len(words) > 2 and os.path.isfile(words[-1]):  # noqa: PTH113
+            rest.append(words.pop())
     return rest + [word for words in lists.values() for word in words]
 
 

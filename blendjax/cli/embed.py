@@ -41,17 +41,17 @@ def main(argv: list[str]) -> None:
     from blendjax.data.reader import read
     from blendjax.storage import check_target
 
-    blend, texts = arguments.blend, []
+    blend, texts, per_row = arguments.blend, [], 1
     check_target(arguments.out, arguments.overwrite, [blend.static, blend.sent2vec, arguments.corpus])
     if arguments.corpus:
         examples = read(arguments.corpus, arguments.reading, labelled=False).examples
-        texts = [*examples.texts, *(examples.pairs or ())]
+        texts, per_row = [*examples.texts, *(examples.pairs or ())], 1 + bool(examples.pairs)
 
     from blendjax.embedding import table
     from blendjax.embedding.static import write_vec
 
     blend, notes = table.settle(blend, texts)
-    made = table.build(blend, texts)
+    made = table.build(blend, texts, per_row)
     known = (made.vectors != 0).sum(axis=1) > 0
     write_vec(arguments.out, made.vocabulary.take(known.nonzero()[0].tolist()).pieces, made.vectors[known])
     for note in (

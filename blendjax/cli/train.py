@@ -46,13 +46,15 @@ def main(argv: list[str]) -> None:
     arguments = _parse(settings | ({"recipe": first.recipe} if first.recipe else {}), argv)
     out = arguments.out
     if arguments.resume:
-        if arguments.overwrite:
-            raise InputError("--resume finishes a run and --overwrite replaces it. Pass one of them.")
         out = out or folders.newest_unfinished(folders.default_name(arguments.file))
         if out is None:
             raise InputError("There is no unfinished run of this file under runs/. Name one with --out.")
         if (saved := folders.working(out) / folders.CONFIG).exists():
             arguments = _parse(read_toml(saved) | settings, argv)
+        elif not out.exists() and arguments.file is None:
+            raise InputError(f"There is no run at {out} to resume. Check --out.")
+        else:
+            log.info("%s holds no checkpoints, so the run starts from the beginning.", out)
 
     from blendjax.runs.run import run
 

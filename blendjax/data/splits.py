@@ -42,6 +42,12 @@ def folds(examples: Examples, count: int, seed: int) -> Int[np.ndarray, " rows"]
     return assigned[units]
 
 
+def typical_fold(assigned: Int[np.ndarray, " rows"], count: int) -> int:
+    """The fold to hold out alone. A large group can make another several times the size."""
+    sizes = np.bincount(assigned)
+    return int(np.argmin(np.where(sizes > 0, np.abs(sizes - len(assigned) / count), np.inf)))
+
+
 def draw(examples: Examples, size: int, seed: int) -> Int[np.ndarray, " size"]:
     """`size` rows in file order, in the classes' proportions, with every class if there is room.
 

@@ -10,6 +10,7 @@ from jaxtyping import Bool, Float
 
 from blendjax.embedding.cache import Arrays, cached
 from blendjax.embedding.names import Layers, Missing
+from blendjax.embedding.sharing import SHARED, text_counts
 from blendjax.embedding.static import Vectors
 from blendjax.embedding.teacher import Teacher
 from blendjax.embedding.vocabulary import Vocabulary
@@ -47,9 +48,17 @@ def alone(vocabulary: Vocabulary, teacher: Teacher, layers: Layers) -> Side:
 
 
 def in_corpus(
-    vocabulary: Vocabulary, teacher: Teacher, layers: Layers, texts: Sequence[str], transformed: bool
+    vocabulary: Vocabulary,
+    teacher: Teacher,
+    layers: Layers,
+    texts: Sequence[str],
+    per_row: int,
+    transformed: bool,
 ) -> Side:
-    """The mean of the teacher's output over each piece's occurrences. `transformed` takes the DFT first."""
+    """The mean of the teacher's output over each piece's occurrences. `transformed` takes the DFT first.
+
+    A piece of a single text gets no vector, which would give that text away.
+    """
 
     def build() -> Arrays:
         from blendjax.embedding.spectral import sentence_dft
@@ -71,7 +80,10 @@ def in_corpus(
 
     key = [teacher.revision, digest(vocabulary.pieces), digest(texts), layers, transformed, VERSION]
     found = cached("corpus", key, build)
-    return scattered(found["vectors"], np.isin(np.arange(len(vocabulary.pieces)), found["rows"]))
+    tokens = vocabulary.tokenizer(max(map(len, texts)))(texts)
+    ids, counts = text_counts(tokens, tokens.ids, per_row)
+    kept = np.isin(found["rows"], ids[counts >= SHARED])
+    return scattered(found["vectors"][kept], np.isin(np.arange(len(vocabulary.pieces)), found["rows"][kept]))
 
 
 def scattered(vectors: Float[np.ndarray, "present width"], present: Bool[np.ndarray, " rows"]) -> Side:

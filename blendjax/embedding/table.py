@@ -8,7 +8,7 @@ import numpy as np
 from jaxtyping import Float
 
 from blendjax.config import Blend
-from blendjax.embedding import coverage, sides, vocabulary
+from blendjax.embedding import coverage, sharing, sides, vocabulary
 from blendjax.embedding.cache import Arrays, cached
 from blendjax.embedding.merges import merge, side_widths, standardise
 from blendjax.embedding.reduce import pca, postprocess
@@ -70,8 +70,11 @@ def _check_width(blend: Blend, needed: int, width: int, source: str | None) -> N
         )
 
 
-def build(blend: Blend, texts: Sequence[str]) -> Table:
-    """The table of a settled blend. `texts` choose some of the pieces, and are the corpus if need be."""
+def build(blend: Blend, texts: Sequence[str], per_row: int = 1) -> Table:
+    """The table of a settled blend. `texts` choose some of the pieces, and are the corpus if need be.
+
+    With two texts `per_row`, all the first texts come before all the second.
+    """
     teachers = [Teacher(name) for name in blend.teacher]
     for other in teachers[1:]:
         if other.tokenizer.get_vocab() != teachers[0].tokenizer.get_vocab():
@@ -79,11 +82,11 @@ def build(blend: Blend, texts: Sequence[str]) -> Table:
                 f"{other.name} and {teachers[0].name} have different vocabularies. Name one --teacher."
             )
     files = {name: load_vectors(name) for name in (blend.static, blend.sent2vec) if name}
-    pieces = vocabulary.for_texts(vocabulary.of_teacher(teachers[0]), texts, teachers[0])
+    pieces = vocabulary.for_texts(vocabulary.of_teacher(teachers[0]), texts, per_row, teachers[0])
     spellings = {name: _spelling(vectors, pieces.strip_accents) for name, vectors in files.items()}
     if blend.static:
         frequent = list(spellings[blend.static])[: vocabulary.MOST_WORDS]
-        shared = vocabulary.shared_words(texts, pieces.strip_accents)
+        shared = sharing.shared([vocabulary.words(text, pieces.strip_accents) for text in texts], per_row)
         pieces = pieces.extended([*frequent, *(word for word in shared if len(word) < 40)], teachers[0])
 
     def from_file(name: str) -> Side:
@@ -93,7 +96,7 @@ def build(blend: Blend, texts: Sequence[str]) -> Table:
         log.info("Making the table from %s. It is cached for later runs.", " and ".join(blend.teacher))
         static = from_file(blend.static) if blend.static else sides.of_inputs(pieces, teachers[0])
         contextual = [
-            sides.in_corpus(pieces, teacher, blend.layers, texts, blend.spectrum == "sentence_dft")
+            sides.in_corpus(pieces, teacher, blend.layers, texts, per_row, blend.spectrum == "sentence_dft")
             if blend.context == "corpus"
             else sides.alone(pieces, teacher, blend.layers)
             for teacher in teachers
@@ -106,11 +109,11 @@ def build(blend: Blend, texts: Sequence[str]) -> Table:
         "static": blend.static and files[blend.static].digest,
         "sent2vec": blend.sent2vec and files[blend.sent2vec].digest,
         "pieces": sides.digest(pieces.pieces),
-        "corpus": blend.context == "corpus" and sides.digest(texts),
+        "corpus": blend.context == "corpus" and [sides.digest(texts), per_row],
         "version": sides.VERSION,
     }
     arrays = cached("tables", key, compute)
-    pieces = pieces.extended(vocabulary.unknown_letters(pieces, texts))
+    pieces = pieces.extended(vocabulary.unknown_letters(pieces, texts, per_row))
     vectors = np.pad(arrays["vectors"], ((0, len(pieces.pieces) - len(arrays["vectors"])), (0, 0)))
     kept = int(arrays["kept"]) if blend.spectrum in ("dft", "dct", "highpass") else 0
     return Table(pieces, vectors, (f"The spectral filter kept {kept} frequencies.",) if kept else ())

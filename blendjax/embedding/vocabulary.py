@@ -12,11 +12,10 @@ import numpy as np
 from jaxtyping import Int
 from tokenizers import decoders, normalizers, pre_tokenizers
 
+from blendjax.embedding.sharing import SHARED, shared, text_counts
 from blendjax.embedding.teacher import Teacher
-from blendjax.runtime.tokens import START, UNKNOWN, Tokenizer, Tokens
+from blendjax.runtime.tokens import START, UNKNOWN, Tokenizer
 
-SHARED = 2
-"""A word, character or n-gram of the user's texts enters a model only if this many distinct texts have it."""
 MOST_PIECES = 32_000
 MOST_WORDS = 20_000
 """Of a file of word vectors."""
@@ -66,15 +65,6 @@ def _steps(strip_accents: bool) -> tuple[normalizers.Normalizer, pre_tokenizers.
     return normalizers.BertNormalizer(strip_accents=strip_accents), pre_tokenizers.BertPreTokenizer()
 
 
-def text_counts(tokens: Tokens, keys: Int[np.ndarray, " tokens"]) -> tuple[np.ndarray, np.ndarray]:
-    """The distinct keys, sorted, and how many texts have each. Texts with the same tokens count once."""
-    first: dict[bytes, int] = {}
-    spans = zip(tokens.offsets[:-1].tolist(), tokens.offsets[1:].tolist(), strict=True)
-    texts = np.array([first.setdefault(tokens.ids[a:b].tobytes(), len(first)) for a, b in spans], np.int64)
-    distinct = np.unique(keys.astype(np.int64) * len(first) + texts[tokens.owners])
-    return np.unique(distinct // max(len(first), 1), return_counts=True)
-
-
 def of_teacher(teacher: Teacher) -> Vocabulary:
     """Where several pieces have one spelling, such as `The` and `the`, the commonest gives the vector."""
     strip_accents = (normalizer := teacher.tokenizer.normalizer) is not None and (
@@ -117,11 +107,11 @@ def _spellings(teacher: Teacher) -> list[tuple[int, str, bool]]:
     return [entry for entry in found if entry[0] not in special]
 
 
-def for_texts(vocabulary: Vocabulary, texts: Sequence[str], teacher: Teacher) -> Vocabulary:
+def for_texts(vocabulary: Vocabulary, texts: Sequence[str], sides: int, teacher: Teacher) -> Vocabulary:
     """At most `MOST_PIECES` of a multilingual vocabulary: those of the texts' scripts and languages."""
     if len(vocabulary.pieces) <= MOST_PIECES:
         return vocabulary
-    used, in_script = _usage(vocabulary, texts)
+    used, in_script = _usage(vocabulary, texts, sides)
     # Input vectors tell a piece's language: those that lie toward the texts' own pieces move up the ranking.
     vectors = teacher.input_embeddings()[[source[0] if source else 0 for source in vocabulary.sources]]
     likeness = vectors @ (vectors[used].mean(axis=0) - vectors[in_script].mean(axis=0))
@@ -130,9 +120,9 @@ def for_texts(vocabulary: Vocabulary, texts: Sequence[str], teacher: Teacher) ->
     return vocabulary.take(np.sort(rows))
 
 
-def ranking(vocabulary: Vocabulary, texts: Sequence[str]) -> Int[np.ndarray, " pieces"]:
+def ranking(vocabulary: Vocabulary, texts: Sequence[str], sides: int) -> Int[np.ndarray, " pieces"]:
     """All rows, in the order in which a small model should keep them."""
-    return _ranking(vocabulary, *_usage(vocabulary, texts), -np.arange(len(vocabulary.pieces)))
+    return _ranking(vocabulary, *_usage(vocabulary, texts, sides), -np.arange(len(vocabulary.pieces)))
 
 
 def _ranking(
@@ -145,10 +135,10 @@ def _ranking(
     return np.lexsort((-merit, tier))
 
 
-def _usage(vocabulary: Vocabulary, texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
+def _usage(vocabulary: Vocabulary, texts: Sequence[str], sides: int) -> tuple[np.ndarray, np.ndarray]:
     """Which pieces several texts have, and which are written in one of the texts' scripts."""
     tokens = vocabulary.tokenizer(2000)(texts)
-    ids, counts = text_counts(tokens, tokens.ids)
+    ids, counts = text_counts(tokens, tokens.ids, sides)
     used = np.isin(np.arange(len(vocabulary.pieces)), [0, 1, *ids[counts >= SHARED]])
     letters = Counter("".join(text[:200] for text in texts[:: 1 + len(texts) // 5000]))
     scripts = Counter[str]()
@@ -164,15 +154,8 @@ def _script(letter: str) -> str:
     return unicodedata.name(letter, "").partition(" ")[0] if unicodedata.category(letter)[0] in "LM" else ""
 
 
-def shared_words(texts: Sequence[str], strip_accents: bool) -> list[str]:
-    distinct = {tuple(words(text, strip_accents)) for text in texts}
-    counts = Counter(word for text in distinct for word in set(text))
-    return sorted((word for word, count in counts.items() if count >= SHARED), key=lambda w: (-counts[w], w))
-
-
-def unknown_letters(vocabulary: Vocabulary, texts: Sequence[str]) -> list[str]:
+def unknown_letters(vocabulary: Vocabulary, texts: Sequence[str], sides: int) -> list[str]:
     """Pieces for the characters that several texts have and the teacher lacks, then for emoji."""
-    counts = Counter(chain.from_iterable(set(text.lower()) for text in set(texts) if not text.isascii()))
-    shared = sorted(letter for letter, count in counts.items() if count >= SHARED)
-    letters = "".join(words(" ".join(shared), vocabulary.strip_accents))
+    common = shared(["" if text.isascii() else text.lower() for text in texts], sides)
+    letters = "".join(words(" ".join(common), vocabulary.strip_accents))
     return [*letters, *(f"##{letter}" for letter in letters), *_EMOJI]

@@ -28,7 +28,7 @@ def terms(
         weights = graph("Mul", rows_of(graph, arrays["weights"], side.ids), factors)
         return graph("Mul", weights, weights)
 
-    def normalised(side: Side, factors: str, floor: np.float32) -> str:
+    def normalised(side: Side, factors: str, floor: np.ndarray) -> str:
         norms = graph("Add", graph("ReduceSum", squares(side, factors), [1]), floor)
         return graph("Mul", factors, graph("Pow", norms, -0.5))
 
@@ -56,5 +56,5 @@ def terms(
 
 def _bigram_codes(graph: Builder, side: Side, arrays: Mapping[str, np.ndarray]) -> str:
     following = graph("Slice", graph("Pad", side.ids, [0, 0, 0, 1]), [1], [2**31], [1])
-    keys = graph("Add", graph("Mul", side.ids, 1 << 32), following)
+    keys = graph("Add", graph("Mul", following, 1 << 32), side.ids)
     return look_up(graph, arrays["bigrams"][1:], arrays["bigram_scores.codes"].T, keys)

@@ -23,7 +23,7 @@ def _affine(graph: Builder, x: str, affine: Affine) -> str:
 
 
 def _cnn(graph: Builder, x: str, mask: str, layer: CNN) -> str:
-    # Time-major states make each tap one plain matrix product, which beats Conv with its transposes.
+    # On time-major states each tap is one plain matrix product; Conv would need two transposes.
     padded = graph("Pad", x, [1, 0, 0, 1, 0, 0])
     taps = [
         graph("MatMul", graph("Slice", padded, [tap], [tap - 2 or 2**31], [0]), _weights(graph, kernel))

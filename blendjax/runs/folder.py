@@ -1,9 +1,10 @@
 """A run's folder: claiming it, resuming in it, and replacing an older run only once the new one is whole."""
 
 import json
+import math
 import re
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
@@ -66,6 +67,14 @@ def check_free(out: Path, overwrite: bool, resume: bool) -> None:
         raise InputError(f"{out} already holds a run. Pass {ways}, or choose another --out.")
 
 
+def check_inputs(out: Path, sources: Iterable[str | None]) -> None:
+    for source in filter(None, sources):
+        if any(Path(source).resolve().is_relative_to((out / name).resolve()) for name in _OWN):
+            raise InputError(
+                f"The run would replace its own input, {source}. Move that, or choose another --out."
+            )
+
+
 def _is_bare(out: Path) -> bool:
     return all(path.name[0] == "." or path == out / "checkpoints" for path in out.rglob("*"))
 
@@ -89,7 +98,8 @@ def claimed(
     """Yield the folder to write in. `identity` is all that a resumed run must share with the first."""
     with _locked(out):
         check_free(out, overwrite, resume)
-        if overwrite and not resume and any(path.name != _LOCK for path in out.iterdir()):
+        resumed = resume and not finished(out)
+        if overwrite and not resumed and any(path.name != _LOCK for path in out.iterdir()):
             shutil.rmtree(out / _NEXT, ignore_errors=True)
             (out / _NEXT).mkdir()
         folder = working(out)
@@ -144,6 +154,11 @@ def _begin(folder: Path, config: Config, identity: dict[str, Any]) -> None:
 
 def _replace(out: Path, folder: Path) -> None:
     """Files that the user put in the folder stay. Cut short, this leaves a run that `--resume` finishes."""
+    written = (out / REPORT).stat().st_mtime if (out / REPORT).exists() else math.inf
+    # The sheets are meant to be corrected and filled in. One that is newer than its report has been.
+    for sheet in (out / name for name in _OWN if name.endswith(".csv")):
+        if sheet.exists() and (edited := sheet.stat().st_mtime) > written:
+            sheet.rename(sheet.with_stem(f"{sheet.stem}-edited-{edited:.0f}"))
     (out / REPORT).unlink(missing_ok=True)
     for name in _OWN:
         old, new = out / name, folder / name

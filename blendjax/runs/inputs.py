@@ -72,12 +72,13 @@ def read_inputs(config: Config) -> Inputs:
     set_aside = data.draws > 1 and not (test or dev)
     if set_aside:
         folds = splits.folds(train, 5, config.schedule.seed)
-        train, test = (train.take(np.flatnonzero(rows).tolist()) for rows in (folds > 0, folds == 0))
+        held = folds == splits.typical_fold(folds, 5)
+        train, test = (train.take(np.flatnonzero(rows).tolist()) for rows in (~held, held))
         notes.append(f"{len(test):,} rows were set aside to score every draw on.")
-    if data.samples and not len(train.classes) <= data.samples <= len(train) - (data.draws > 1):
+    if data.samples and not 2 * len(train.classes) <= data.samples <= len(train) - (data.draws > 1):
         raise InputError(
             f"--samples is {data.samples:,}, but {train.source} has {len(train):,} rows to draw from, in "
-            f"{len(train.classes):,} classes. Choose a number between those two."
+            f"{len(train.classes):,} classes. Choose fewer than all rows, and at least two for each class."
         )
     inputs = Inputs(train, unlabelled, dev, test, set_aside, notes)
     first = inputs.drawn(config, 0)

@@ -40,18 +40,23 @@ def scoring(problem: Problem, set_aside: bool) -> Scoring:
     return Scoring(name, problem.train.take(problem.validated.tolist()), problem.validation)
 
 
+def posed(config: Config, inputs: Inputs, draw: int = 0) -> Problem:
+    rows = inputs.drawn(config, draw)
+    return pose(rows, config.schedule, inputs.unlabelled, inputs.dev, inputs.test, inputs.pool.classes)
+
+
 def observe(config: Config, inputs: Inputs, trainer: Trainer, meter: Meter) -> tuple[Model, Record]:
     def fitted(draw: int) -> Fit:
-        rows = inputs.drawn(config, draw)
-        problem = pose(rows, config.schedule, inputs.unlabelled, inputs.dev, inputs.test, inputs.pool.classes)
-        return pipeline.fit(problem, config, trainer, meter.phase)
+        return pipeline.fit(posed(config, inputs, draw), config, trainer, meter.phase)
 
     fit = fitted(0)
     problem, seeds = (
         fit.school.problem,
         range(config.schedule.seed, config.schedule.seed + config.schedule.seeds),
     )
-    scored = scoring(problem, inputs.set_aside)
+    scored, notes = scoring(problem, inputs.set_aside), [*inputs.notes, *fit.notes]
+    if repeated := len(inputs.unlabelled or ()) - len(problem.unlabelled or ()):
+        notes.append(f"Unlabelled rows that repeat another row were left out: {repeated:,}.")
     with meter.phase("training"):
         refits = fit.refit(seeds)
         model = packaging.package(fit, refits[0], config.network)
@@ -118,7 +123,7 @@ def observe(config: Config, inputs: Inputs, trainer: Trainer, meter: Meter) -> t
             unlabelled_probabilities=model.predict_proba(problem.unlabelled.inputs)
             if problem.unlabelled
             else None,
-            notes=[*inputs.notes, *fit.notes],
+            notes=notes,
         ),
     )
 

@@ -29,6 +29,9 @@ def run(
     """Train, fill the run's folder, and return the summary."""
     if out:
         folders.check_free(out, overwrite, resume)
+        if resume and not overwrite and folders.finished(out):
+            return f"{out} is finished already. Its report is {out / 'report.html'}."
+        folders.check_inputs(out, [config.file, config.data.test, config.data.dev, config.data.unlabelled])
     inputs = read_inputs(config)
 
     from blendjax.analysis.energy import Meter
@@ -41,8 +44,6 @@ def run(
     identity = _identity(config, inputs)
     out = out or folders.fresh(folders.default_name(config.file))
     with folders.claimed(out, anchored(config), identity, overwrite, resume) as folder:
-        if folders.finished(out):
-            return f"{out} is finished already. Its report is {out / 'report.html'}."
         log.info("Training on %s rows into %s.", f"{config.data.samples or len(inputs.pool):,}", out)
         if any((folder / "checkpoints").glob("stage-*")):
             inputs.notes.append("This run was resumed. Its time and energy are those of the last part alone.")
@@ -86,9 +87,11 @@ def anchored(config: Config) -> Config:
 def _identity(config: Config, inputs: Inputs) -> dict[str, Any]:
     """The settings, with the contents of files in place of their paths."""
     from blendjax.embedding import hub, sides
-    from blendjax.embedding.table import settle
     from blendjax.embedding.vector_files import locate
+    from blendjax.runs.observation import posed
+    from blendjax.training.pipeline import settle
 
+    teachers = settle(posed(config, inputs), config)[0].teacher
     identity = {name: value for name, value in anchored(config).flat().items() if name not in _PATHS}
     for name, rows in {
         "training": inputs.pool,
@@ -102,7 +105,6 @@ def _identity(config: Config, inputs: Inputs) -> dict[str, Any]:
     for name in filter(None, (config.blend.static, config.blend.sent2vec)):
         with locate(name).path.open("rb") as file:
             identity.setdefault("the vector files", []).append(checksum(file))
-    teachers = settle(config.blend, inputs.pool.texts)[0].teacher
     return identity | {
         "the teacher": list(map(hub.revision, teachers)),
         "the blendjax version": version("blendjax"),

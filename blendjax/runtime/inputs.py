@@ -14,6 +14,8 @@ def columns(inputs: Any) -> list[list[str]]:
     if isinstance(inputs, str | bytes | dict) or not hasattr(inputs, "__iter__"):
         raise InputError(f"Texts go in a list, such as [text], but this is a {type(inputs).__name__}.")
     rows = np.asarray(inputs, object).tolist() if hasattr(inputs, "shape") else list(inputs)
+    if set(map(type, rows)) == {str}:
+        return [rows]
     if not any(isinstance(row, _ROW) for row in rows):
         return [list(map(_text, rows))]
     if (widths := {len(row) if isinstance(row, _ROW) else 0 for row in rows}) not in ({1}, {2}):

@@ -62,7 +62,7 @@ class Model:
         logits = self._batched(inputs, self._logits)
         if self.multilabel:
             return [self.classes_[row].tolist() for row in logits >= 0]
-        return self.classes_.take(logits.argmax(axis=1))
+        return self.classes_[logits.argmax(1)]
 
     def predict_proba(self, inputs: Inputs) -> np.ndarray:
         """(inputs, classes), in the order of `classes_`."""
@@ -149,8 +149,9 @@ class Model:
         logits = logits.astype(float)
         if self.multilabel:
             return np.exp(-np.logaddexp(0, -logits))
-        odds = np.exp(logits - logits.max(axis=1, keepdims=True))
-        return odds / odds.sum(axis=1, keepdims=True)
+        # With few classes, `max` and `sum` along rows are several times slower than these.
+        odds = np.exp(logits - logits[np.arange(len(logits)), logits.argmax(axis=1), None])
+        return odds / np.einsum("rc->r", odds)[:, None]
 
 
 def load(source: str | Path) -> Model:

@@ -33,7 +33,7 @@ class Parts:
 
 
 def to_contents(parts: Parts, table: dict[str, np.ndarray], coarseness: float) -> Contents:
-    """`table` holds the arrays from which `stack_vectors` and the alignment's codes come."""
+    """`table` holds the arrays from which the stack's vectors and the alignment's codes come."""
     header = {
         "task": "classify",
         "classes": parts.classes,
@@ -87,7 +87,7 @@ def from_contents(contents: Contents) -> Parts:
         )
         pooled = PooledPath(reader, *map(np.ascontiguousarray, (scores, bigram_scores)), arrays["head"])  # type: ignore[call-arg]
     if graph:
-        stack = StackPath(graph, arrays["stack_head"].astype(np.float32), stack_vectors(arrays), limit)
+        stack = StackPath(graph, arrays["stack_head"].astype(np.float32), *stack_table(arrays), limit)
     return Parts(
         header["classes"],
         header["multilabel"],
@@ -104,8 +104,11 @@ def from_contents(contents: Contents) -> Parts:
     )
 
 
-def stack_vectors(table: dict[str, np.ndarray]) -> np.ndarray:
-    vectors = np.ascontiguousarray(table["table.codes"].T) * table["table.step"]
-    if "tuned.rows" in table:
-        vectors[table["tuned.rows"]] += dequantise(table["tuned.codes"], table["tuned.basis"])
-    return vectors
+def stack_table(table: dict[str, np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+    """The stack's vectors, as two factors."""
+    codes, step = np.ascontiguousarray(table["table.codes"].T), table["table.step"]
+    if "tuned.rows" not in table:
+        return codes, step
+    vectors = codes * step
+    vectors[table["tuned.rows"]] += dequantise(table["tuned.codes"], table["tuned.basis"])
+    return vectors, np.ones_like(step)

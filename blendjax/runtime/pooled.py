@@ -15,12 +15,13 @@ from blendjax.runtime import alignment
 from blendjax.runtime.tokens import Tokens
 
 LEAD_DECAY = np.float32(0.75) ** np.arange(25, dtype=np.float32) * (np.arange(25) < 24)
-SPREAD = np.uint64(0x9E3779B97F4A7C15)
+SPREAD = np.array(0x9E3779B97F4A7C15, np.uint64)
 """An odd multiplier whose products' high bits serve as a hash."""
-FLOOR = np.float32(1e-3)
+FLOOR = np.array(1e-3, np.float32)
 """Added to a text's squared weight, which may be zero."""
-UNMATCHED_FLOOR = np.float32(0.2)
+UNMATCHED_FLOOR = np.array(0.2, np.float32)
 """The same for its unmatched words, so that a nearly matched text's sum stays small."""
+_END = np.zeros(1, np.int32)
 
 
 class Channel(NamedTuple):
@@ -35,9 +36,8 @@ class Channel(NamedTuple):
 
 def bigram_keys(ids: np.ndarray) -> np.ndarray:
     """A number for each token with the next. Like every text's last, the very last is followed by 0."""
-    keys = ids.astype(np.uint64) << np.uint64(32)
-    keys[:-1] += ids[1:].view(np.uint32)
-    return keys
+    # Two neighbouring 32-bit ids, read as one 64-bit number.
+    return np.ndarray(len(ids), "<u8", np.concatenate((ids, _END), dtype="<i4"), strides=(4,)).copy()
 
 
 @dataclass(frozen=True)
@@ -48,16 +48,22 @@ class Bigrams:
     bits: int
 
     def slots(self, keys: np.ndarray) -> np.ndarray:
-        return ((keys * SPREAD) >> np.uint64(64 - self.bits)).view(np.int64)
+        return ((keys * SPREAD) >> self._shift).view(np.int64)
 
     def find(self, ids: np.ndarray) -> np.ndarray:
         keys = bigram_keys(ids)
         rows = self._rows.take(self.slots(keys))
-        return rows * (self.keys.take(rows) == keys)
+        rows[self.keys.take(rows) != keys] = 0
+        return rows
+
+    @cached_property
+    def _shift(self) -> np.ndarray:
+        """An array, like the constants above: NumPy converts a scalar anew on each call."""
+        return np.array(64 - self.bits, np.uint64)
 
     @cached_property
     def _rows(self) -> np.ndarray:
-        rows = np.zeros(1 << self.bits, np.int32)
+        rows = np.zeros(1 << self.bits, np.intp)
         rows[self.slots(self.keys[1:])] = np.arange(1, len(self.keys))
         return rows
 
@@ -78,7 +84,7 @@ class Reader:
         channels = []
         for side, tokens in enumerate(sides):
             squares = np.add.reduceat(self._squares.take(tokens.ids), tokens.offsets[:-1])
-            channels.append(Channel("all", side, None, (squares + FLOOR) ** -0.5))
+            channels.append(Channel("all", side, None, np.reciprocal(np.sqrt(squares + FLOOR))))
             if self.lead:
                 channels.append(Channel("lead", side, LEAD_DECAY.take(tokens.positions, mode="clip"), None))
         if self.codes is None:

@@ -28,7 +28,9 @@ class StackPath:
     graph: bytes
     """From `vectors` (time, rows, dim) and `lengths` (rows) to `summary` (rows, width)."""
     head: np.ndarray
-    vectors: np.ndarray
+    table: np.ndarray
+    step: np.ndarray
+    """The vectors are their product. A frozen table stays int8."""
     limit: int
 
     def logits(self, sides: Sequence[Tokens]) -> np.ndarray:
@@ -41,7 +43,7 @@ class StackPath:
         for start in range(0, len(order), _ROWS):
             ids, mask = tokens.padded(order[start : start + _ROWS], self.limit)
             inputs = {
-                "vectors": self.vectors.take(ids.T, axis=0),
+                "vectors": self.table.take(ids.T, axis=0) * self.step,
                 "lengths": mask.sum(axis=1, dtype=np.int32),
             }
             parts += self.session.run(None, inputs)

@@ -11,6 +11,7 @@ import numpy as np
 from blendjax.config import Network
 from blendjax.errors import InputError
 from blendjax.networks.stack import Stack
+from blendjax.runtime.quantise import MOST_COMPONENTS
 
 TABLE_STEP = 0.25
 """Of a table of mean square 1, when it has to be small. It then compresses to `TABLE_BITS` a number."""
@@ -41,19 +42,21 @@ class Plan(NamedTuple):
     """Whether that table is rounded to `TABLE_STEP`."""
     bigrams: int
     stack: bool
+    lead: bool
+    """Whether there is room for the second set of scores that the first tokens of a single text may get."""
 
 
 def plan(network: Network, pieces: int, dim: int, sides: int, classes: Sequence[str]) -> Plan:
-    """Under `--stack auto` a stack never costs the model pieces."""
+    """Under `--stack auto` a stack never costs the pooled path anything."""
     budget, aligned = network.budget, network.pooled and network.alignment and sides == 2
-    columns = min(96.0, (len(classes) - 0.5) * sides * (1 + aligned)) * network.pooled
+    columns = min(1.0 * MOST_COMPONENTS, (len(classes) - 0.5) * sides * (1 + aligned)) * network.pooled
     required = bool(network.kinds) and (network.stack != "auto" or not network.pooled)
     widest = min(dim, WIDEST if aligned else WIDEST_FOR_STACK) if network.pooled else dim
 
     def cost(count: int, width: int, stack: bool, bits: float = TABLE_BITS) -> float:
         # Names, the bases of the quantised scores, and the head of the alignment.
         fixed: float = 4000 + sum(len(name.encode()) + 4 for name in classes)
-        fixed += len(classes) * (columns * sides * 12 + aligned * 200 + 4)
+        fixed += len(classes) * (columns * sides * 8 + aligned * 200 + 4)
         rows = count * (PIECE_BYTES + columns * SCORE_BITS / 8 + width * bits / 8)
         if stack:
             weights = jax.tree.leaves(Stack(network, width, sides, len(classes), 0, np.random.default_rng(0)))
@@ -68,10 +71,14 @@ def plan(network: Network, pieces: int, dim: int, sides: int, classes: Sequence[
         stored = width * (aligned or required)
         if cost(count, stored, required) > budget:
             continue
+        spare = budget - count * columns * SCORE_BITS / 8 * (sides == 1)
         widths = [stored] if stored else [each for each in (widest, 64, 48, 32) if each <= widest]
-        fitting = [each for each in widths if network.kinds and cost(count, each, True) <= budget]
+        room = budget if required else spare
+        fitting = [each for each in widths if network.kinds and cost(count, each, True) <= room]
         stored = fitting[0] if fitting else stored
-        return Plan(count, stored, cost(count, stored, bool(fitting), 8) > budget, bigrams, bool(fitting))
+        stack = bool(fitting)
+        lead = sides == 1 and cost(count, stored, stack) <= spare
+        return Plan(count, stored, cost(count, stored, stack, 8) > spare, bigrams, stack, lead)
     least = math.ceil(cost(count, stored, required) / 1000)
     raise InputError(
         f"--max-size {network.max_size} is too small: the smallest model for this data and network needs "

@@ -21,9 +21,7 @@ class Stage:
         if not steps:
             return {}
         tree = _checkpointer().restore(max(steps, key=lambda path: int(path.name)))
-        return {name: part if name == "log" else list(part) for name, part in tree.items()} | {
-            "log": {name: np.array(array) for name, array in tree["log"].items()}
-        }
+        return tree | {"log": {name: np.array(array) for name, array in tree["log"].items()}}
 
     def save(self, step: int, **parts: Any) -> None:
         if self.folder is None:

@@ -41,7 +41,7 @@ class Distillation:
         pooled = pooling.scales if pooling else np.empty(0)
         self._school = School(problem, trainer, problem.lesson)
 
-        variants = [(np.ones(len(blocks)), scale) for scale in POOLED_SCALES[: 1 + 2 * bool(pooling)]]
+        variants = [(np.ones(len(blocks)), scale) for scale in POOLED_SCALES[: None if pooling else 1]]
         if len(blocks) > 1:
             variants += [(np.maximum(own, MUTED), POOLED_SCALES[0]) for own in np.eye(len(blocks))]
         self.choice = self._school.choose(

@@ -9,10 +9,11 @@ from jaxtyping import Float, Int
 from scipy import sparse
 
 from blendjax.config import Network
-from blendjax.embedding.vocabulary import SHARED, text_counts
+from blendjax.embedding.sharing import SHARED, text_counts
 from blendjax.networks.linear import BIAS_FEATURE, Linear
 from blendjax.runtime.pooled import Bigrams, Channel, PooledPath, Reader, bigram_keys
 from blendjax.runtime.tokens import Tokens, first_rows
+from blendjax.training.budget import Plan
 
 
 class Scales(NamedTuple):
@@ -56,27 +57,27 @@ class Pooling:
         vectors: Float[np.ndarray, "pieces dim"],
         codes: np.ndarray | None,
         network: Network,
-        most_bigrams: int,
+        plan: Plan,
     ) -> None:
-        texts = first_rows(sides, known)
-        ids, counts = text_counts(texts, texts.ids)
+        texts, self._paired = first_rows(sides, known), len(sides) == 2
+        ids, counts = text_counts(texts, texts.ids, len(sides))
         shared = (counts >= SHARED) & (ids > 0)
         # A piece of a single text counts like one of none, so its weight does not give that text away.
         frequency = np.ones(len(vectors))
         frequency[ids[shared]] = counts[shared]
-        self._rarity = _rarity(frequency, counts.max())
+        self._rarity = _rarity(frequency, len(texts.lengths))
         weights = self._rarity**RARITY_POWER * (vectors.any(axis=1) | (frequency >= SHARED))
         weights = (weights / max(weights.max(), 1e-9)).astype(np.float16).astype(np.float32)
-        bigrams, self._bigram_rarity = _bigrams(texts, most_bigrams * network.ngrams)
+        bigrams, self._bigram_rarity = _bigrams(texts, len(sides), plan.bigrams * network.ngrams)
         self._unigrams = ids[shared & network.ngrams]
         self._vectors = vectors * weights[:, None]
-        self.reader = Reader(weights, bigrams, len(sides) == 1, codes, network.max_tokens)
+        self.reader = Reader(weights, bigrams, plan.lead, codes, network.max_tokens)
         self._channels, statistics = self.reader.read(sides)
 
         self._grams: list[Grams] = []
         dense, scales, scattered = [], [], []
         for index, channel in enumerate(self._channels):
-            tokens, wanted = sides[channel.side], (SINGLE if len(sides) == 1 else PAIRED)[channel.name]
+            tokens, wanted = sides[channel.side], (PAIRED if self._paired else SINGLE)[channel.name]
             bag = _bag(tokens, tokens.ids, channel, len(vectors))
             dense.append(bag @ self._vectors)
             scales += [_to_norm(wanted.vectors, dense[-1][:known].var(axis=0).sum())] * vectors.shape[1]
@@ -106,12 +107,11 @@ class Pooling:
 
     def variants(self) -> list[Variant]:
         """For single texts: one leans on meaning, one on wording, and one also on how a text begins."""
-        if not self.reader.lead:
+        if self._paired:
             return [Variant(self.scales)]
         without_lead = np.arange(len(self.scales)) < self._vectors.shape[1]
-        return [Variant(self.scales * without_lead, ngrams) for ngrams in (0.6, 2)] + [
-            Variant(self.scales, 1.3)
-        ]
+        plain = [Variant(self.scales * without_lead, 0.6), Variant(self.scales * without_lead / 2, 2)]
+        return plain + [Variant(self.scales, 1.3)] * self.reader.lead
 
     def fold(self, head: Linear, variant: Variant, factor: float) -> tuple[PooledPath, np.ndarray]:
         """The path and the bias that give `factor` times the logits of a head trained on `variant`."""
@@ -145,12 +145,12 @@ def _rarity(counts: np.ndarray, texts: int) -> np.ndarray:
     return (np.log((1 + texts) / (1 + counts)) + 1).astype(np.float32)
 
 
-def _bigrams(texts: Tokens, most: int) -> tuple[Bigrams, np.ndarray]:
+def _bigrams(texts: Tokens, sides: int, most: int) -> tuple[Bigrams, np.ndarray]:
     """The commonest that several texts share, and their rarity. Of two in one slot, the commoner stays."""
     keys, numbers = np.unique(bigram_keys(texts.ids), return_inverse=True)
-    counts = text_counts(texts, numbers)[1]
+    counts = text_counts(texts, numbers, sides)[1]
     order = np.argsort(-counts, kind="stable")[: min(most, np.count_nonzero(counts >= SHARED))]
-    bits = min(22, (len(order) * 32).bit_length() + 1)
+    bits = min(21, (len(order) * 32).bit_length() + 1)
     order = np.sort(order[np.unique(Bigrams(keys, bits).slots(keys[order]), return_index=True)[1]])
     rarity = _rarity(counts[order], len(texts.lengths))
     return Bigrams(np.append(np.uint64(0), keys[order]), bits), np.append(np.float32(0), rarity)

@@ -10,7 +10,7 @@ from jaxtyping import Float
 from blendjax.analysis import metrics
 from blendjax.config import Config
 from blendjax.errors import InputError
-from blendjax.runtime.parts import stack_vectors
+from blendjax.runtime.parts import stack_table
 from blendjax.training import jobs
 from blendjax.training.distillation import Distillation
 from blendjax.training.materials import Materials
@@ -104,13 +104,18 @@ def validate(problem: Problem, materials: Materials, config: Config, trainer: Tr
         linear = jobs.LinearJobs(problem, pooling.dense, pooling.sparse, problem.known)
         choices["pooled"] = school.choose([linear.job(POOLED, each) for each in pooling.variants()], epochs)
         if not np.isfinite(choices["pooled"].loss):
-            raise _diverged("The pooled path")
+            raise Diverged("The pooled path diverged: its loss is not finite. Try another --seed.")
     options = {POOLED: dict(choices)} if pooling else {}
     shipped, optional = POOLED, network.stack == "auto" and network.pooled
     tuned = materials.shared[: len(materials.shared) * (network.embeddings == "tuned")]
     if materials.plan.stack:
         job = jobs.stack_job(
-            problem, materials.sides, stack_vectors(materials.stored), tuned, network, config.schedule
+            problem,
+            materials.sides,
+            np.multiply(*stack_table(materials.stored)),
+            tuned,
+            network,
+            config.schedule,
         )
         choices["stack"] = school.choose([job], epochs)
         name = f"{POOLED} + {job.name}" if pooling else job.name

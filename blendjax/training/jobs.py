@@ -34,7 +34,7 @@ class LinearJobs:
         self, problem: Problem, dense: np.ndarray, scattered: sparse.csr_array, trained: int
     ) -> None:
         self._problem, self._sample = problem, np.arange(0, problem.known, 1 + problem.known // 1000)
-        self._dense, self._scattered = dense, scattered
+        self._dense, self._scattered = dense[self._sample], scattered
         self._size = int(np.clip(2 ** round(np.log2(trained**0.5 * 1.4)), 8, 256))
         self._start = 0.05 if trained < 20_000 else 0.3
         counts = np.diff(scattered.indptr)
@@ -44,7 +44,6 @@ class LinearJobs:
         starts = np.pad(scattered.indptr, (0, len(wide) - len(dense)), mode="edge").astype(np.int32)
         columns, values = pad_rows(scattered.indices.astype(np.int32)), pad_rows(scattered.data)
         self._inputs = jax.device_put(Features(wide, wide[0], starts, columns, values, np.arange(room)))  # type: ignore[arg-type]
-        self._dense = dense[self._sample]
 
     def job(self, name: str, variant: Variant) -> Job:
         scales, sparse_scale = variant

@@ -6,7 +6,7 @@ import numpy as np
 from jaxtyping import Float, Int
 
 from blendjax.config import Blend, Network
-from blendjax.embedding import vocabulary
+from blendjax.embedding import sharing, vocabulary
 from blendjax.embedding.reduce import pca
 from blendjax.embedding.table import Table
 from blendjax.runtime.tokens import Tokenizer, Tokens, first_rows
@@ -30,7 +30,7 @@ class Materials:
 
 def prepare(problem: Problem, table: Table, texts: list[str], blend: Blend, network: Network) -> Materials:
     pieces, sides = table.vocabulary, len(problem.sides)
-    order = vocabulary.ranking(pieces, texts)
+    order = vocabulary.ranking(pieces, texts, sides)
     plan = budget.plan(network, len(order), table.vectors.shape[1], sides, problem.classes)
     rows = np.sort(order[: plan.pieces])
     tokenizer, vectors = pieces.take(rows.tolist()).tokenizer(network.max_length), table.vectors[rows]
@@ -38,14 +38,14 @@ def prepare(problem: Problem, table: Table, texts: list[str], blend: Blend, netw
     stored = _stored(vectors, plan, blend.merge == "pca") if plan.width else {}
 
     known = first_rows(tokens, problem.known)
-    ids, counts = vocabulary.text_counts(known, known.ids)
+    ids, counts = sharing.text_counts(known, known.ids, sides)
     pooling = None
     if network.pooled:
         aligned = sides == 2 and network.alignment
         codes = np.ascontiguousarray(stored["table.codes"].T, np.float32) if aligned else None
-        pooling = Pooling(tokens, problem.known, vectors, codes, network, plan.bigrams)
+        pooling = Pooling(tokens, problem.known, vectors, codes, network, plan)
     return Materials(
-        plan, tokenizer, tokens, vectors, stored, ids[(counts >= vocabulary.SHARED) & (ids > 0)], pooling
+        plan, tokenizer, tokens, vectors, stored, ids[(counts >= sharing.SHARED) & (ids > 0)], pooling
     )
 
 

@@ -6,12 +6,14 @@ from blendjax.config import Network
 from blendjax.errors import InputError
 from blendjax.runtime import file
 from blendjax.runtime.model import Model
-from blendjax.runtime.parts import Parts, to_contents
+from blendjax.runtime.parts import Parts, stack_table, to_contents
 from blendjax.runtime.quantise import quantise
 from blendjax.runtime.stack import StackPath
-from blendjax.runtime.tokens import first_rows
 from blendjax.training.familiarity import familiarity, usual_lengths
 from blendjax.training.fit import Fit, Trained
+
+COARSEST = 0.6
+"""Step of the stored scores over their root mean square. Coarser would not be what was validated."""
 
 
 def package(fit: Fit, trained: Trained, network: Network) -> Model:
@@ -29,10 +31,12 @@ def package(fit: Fit, trained: Trained, network: Network) -> Model:
 
         (layers,) = trained.outcomes["stack"].networks
         head = factors["stack"] * layers.head.kernel[...]
-        stack = StackPath(to_graph(layers, materials.plan.width), head, np.empty(0), network.max_tokens)
+        graph = to_graph(layers, materials.plan.width)
+        stack = StackPath(graph, head, *stack_table(materials.stored), network.max_tokens)
         bias = bias + factors["stack"] * layers.head.bias[...]
         if layers.changes is not None:
             changes = np.asarray(layers.changes[...])[1 : len(fit.tuned) + 1]
+    natural = np.append(problem.rows("train"), problem.rows("unlabelled"))
     parts = Parts(
         list(problem.names or problem.classes),
         problem.train.multilabel,
@@ -44,12 +48,12 @@ def package(fit: Fit, trained: Trained, network: Network) -> Model:
         pooled,
         stack,
         problem.prior,
-        familiarity(first_rows(materials.sides, problem.known), len(materials.vectors)),
-        usual_lengths(materials.sides, problem.known),
+        familiarity(materials.sides, natural, len(materials.vectors)),
+        usual_lengths(materials.sides, natural),
     )
     table = dict(materials.stored) if stack or (pooled and pooled.reader.codes is not None) else {}
     coarseness = 0.0
-    while coarseness < 10:
+    while coarseness < COARSEST:
         if changes is not None:
             table["tuned.rows"] = fit.tuned.astype(np.int32)
             table["tuned.codes"], table["tuned.basis"] = quantise(changes, coarseness)
@@ -58,5 +62,6 @@ def package(fit: Fit, trained: Trained, network: Network) -> Model:
             return Model(data)
         coarseness = max(0.1, 1.4 * coarseness)
     raise InputError(
-        f"The model needs {len(data):,} bytes, more than --max-size {network.max_size}. Raise it."
+        f"--max-size {network.max_size} is too small for what was learned. "
+        f"Pass --max-size {len(data) // 1000 + 1}kB or more."
     )

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 
-from blendjax.config import Config
+from blendjax.config import Blend, Config
 from blendjax.embedding import table
 from blendjax.embedding.reduce import CHAINS
 from blendjax.training import budget, materials
@@ -15,14 +15,22 @@ from blendjax.training.trainer import Trainer
 Phase = Callable[[str], AbstractContextManager]
 
 
-def fit(problem: Problem, config: Config, trainer: Trainer, phase: Phase = nullcontext) -> Fit:
-    """`phase` encloses the "table" and the "training" work, for the energy meter."""
-    texts = [
+def settle(problem: Problem, config: Config) -> tuple[Blend, list[str]]:
+    """Refuse impossible settings. Nothing large is downloaded for this."""
+    blend, notes = table.settle(config.blend, _texts(problem, config))
+    budget.plan(config.network, budget.FEWEST_PIECES, blend.dim or 0, len(problem.sides), problem.classes)
+    return blend, notes
+
+
+def _texts(problem: Problem, config: Config) -> list[str]:
+    return [
         text[: config.network.max_length].encode(errors="ignore").decode() for text in problem.known_texts
     ]
-    blend, notes = table.settle(config.blend, texts)
-    # A budget that is too small is refused before the teacher's weights are fetched.
-    budget.plan(config.network, budget.FEWEST_PIECES, blend.dim or 0, len(problem.sides), problem.classes)
+
+
+def fit(problem: Problem, config: Config, trainer: Trainer, phase: Phase = nullcontext) -> Fit:
+    """`phase` encloses the "table" and the "training" work, for the energy meter."""
+    texts, (blend, notes) = _texts(problem, config), settle(problem, config)
     searched = blend.postprocess == "best" and blend.merge != "pca"
     chains = (
         list(CHAINS) if searched else ["ppa_pca_ppa" if blend.postprocess == "best" else blend.postprocess]
@@ -31,7 +39,7 @@ def fit(problem: Problem, config: Config, trainer: Trainer, phase: Phase = nullc
     for chain in chains:
         settled = replace(config, blend=replace(blend, postprocess=chain))
         with phase("table"):
-            made = table.build(settled.blend, texts)
+            made = table.build(settled.blend, texts, len(problem.sides))
         with phase("training"):
             prepared = materials.prepare(problem, made, texts, settled.blend, config.network)
             found = validate(problem, prepared, settled, trainer)

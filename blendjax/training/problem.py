@@ -45,6 +45,7 @@ class Problem:
     test: Examples | None = None
     balanced: bool = False
     seed: int = 0
+    hinted: bool = False
     names: Sequence[Any] | None = None
     """What the model calls the classes, if not by those strings."""
 
@@ -53,7 +54,12 @@ class Problem:
         """Each class's name as one more text of that class, if the names are words: `lost_card`, `Sport`."""
         words = [re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)) for name in self.classes]
         texts = [" ".join(each) for each in words]
-        if self.train.pairs is not None or min(map(len, texts)) < 3 or len(set(texts)) < len(texts):
+        if (
+            not self.hinted
+            or self.train.pairs is not None
+            or min(map(len, texts)) < 3
+            or len(set(texts)) < len(texts)
+        ):
             return None
         return Examples(texts, [0] * len(texts), labels=[(name,) for name in self.classes])
 
@@ -105,7 +111,9 @@ class Problem:
         if self.dev:
             return [Split(self.rows("train"), self.rows("dev"))]
         folds = splits.folds(self.train, FOLDS, self.seed)
-        numbers = np.unique(folds)[: 1 if len(folds) >= MANY_ROWS else FOLDS]
+        numbers = (
+            [splits.typical_fold(folds, FOLDS)] if len(folds) >= MANY_ROWS else np.unique(folds).tolist()
+        )
         return [Split(np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)) for fold in numbers]
 
     @cached_property
@@ -152,9 +160,21 @@ def pose(
         prints, first = np.unique(splits.fingerprints(unlabelled), return_index=True)
         labelled = np.concatenate([splits.fingerprints(rows) for rows in (train, dev, test) if rows])
         unlabelled = unlabelled.take(np.sort(first[~np.isin(prints, labelled)]).tolist())
+        if not unlabelled:
+            raise InputError(
+                "Every unlabelled row repeats a training, dev or test row. Give other texts, or none."
+            )
     balanced = schedule.class_weight == "balanced"
     problem = Problem(
-        train, classes or train.classes, unlabelled or None, dev, test, balanced, schedule.seed, names
+        train,
+        classes or train.classes,
+        unlabelled or None,
+        dev,
+        test,
+        balanced,
+        schedule.seed,
+        schedule.label_hints,
+        names,
     )
     if not all(len(split.trained) for split in problem.validation):
         raise InputError(

@@ -59,11 +59,11 @@ def test_the_default_merge_is_the_pca_of_both_sides(teacher):
 def test_a_word_in_the_corpus_gets_the_mean_of_its_pieces_over_its_occurrences(teacher):
     model = Teacher(teacher)
     words = vocabulary.of_teacher(model).extended(["ox"], model)
-    side = sides.in_corpus(words, model, "max", ["good ox", "OX"], False)
+    side = sides.in_corpus(words, model, "max", ["good ox", "OX"], 1, False)
     states = {index: each for index, _, each in model.token_states(["good ox", "OX"], "max")}
     expected = (states[0][2:4].mean(axis=0) + states[1][1:3].mean(axis=0)) / 2
     np.testing.assert_allclose(side.vectors[words.pieces.index("ox")], expected, atol=1e-5)
-    assert [words.pieces[row] for row in np.flatnonzero(side.present)] == ["good", "ox"]
+    assert [words.pieces[row] for row in np.flatnonzero(side.present)] == ["ox"]
 
 
 def test_each_missing_word_policy_fills_a_word_that_the_corpus_lacks_in_its_own_way(teacher, glove):

@@ -37,7 +37,7 @@ def test_the_graph_equals_the_flax_form(name, sides):
     """The graph reads each text by itself, so this also shows that nothing passes between a pair's texts."""
     network = made(name, sides)
     texts = [tokens([4, 1, 30, 9], 0), tokens([7, 3, 1, 60], 1)][:sides]
-    path = StackPath(to_graph(network, 6), network.head.kernel[...], TABLE, 40)
+    path = StackPath(to_graph(network, 6), network.head.kernel[...], TABLE, np.float32(1), 40)
     np.testing.assert_allclose(
         path.logits(texts) + network.head.bias[...], logits(network, texts, 40), atol=2e-5
     )

@@ -60,6 +60,7 @@ def test_dev_and_unlabelled_rows(train, files):
 def test_a_run_is_replaced_only_when_asked_and_other_files_stay(train, capsys):
     train("--out", "r", "--seeds", 1)
     Path("r/notes.txt").write_text("mine")
+    Path("r/cartography.csv").write_text("corrected")
     before = Path("r/model.bjx").read_bytes()
     for flags in ([], ["--overwrite", "--max-size", "1kB"]):
         with pytest.raises(SystemExit, match="2"):
@@ -68,6 +69,10 @@ def test_a_run_is_replaced_only_when_asked_and_other_files_stay(train, capsys):
     assert "--overwrite" in capsys.readouterr().err
     assert train("--out", "r", "--overwrite", "--seeds", 1, "--seed", 5)["seeds"][0]["seed"] == 5
     assert Path("r/model.bjx").read_bytes() != before and Path("r/notes.txt").read_text() == "mine"
+    assert [path.read_text() for path in Path("r").glob("cartography-edited-*.csv")] == ["corrected"]
+    settings = Path("r/config.toml").read_text()
+    main(["train", "--resume", "--out", "r", "--dim", "4"])
+    assert Path("r/config.toml").read_text() == settings
 
 
 @pytest.mark.parametrize(

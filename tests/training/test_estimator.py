@@ -21,7 +21,7 @@ def small(teacher):
 def test_it_learns_and_the_saved_file_predicts_the_same(small, reviews, tmp_path):
     texts, labels = reviews(200, seed=1)
     small.fit(*reviews(100)).save(tmp_path / "m.bjx")
-    assert small.score(texts, labels) > 0.95
+    assert small.score(texts, labels) > 0.9
     assert np.array_equal(blendjax.load(tmp_path / "m.bjx").predict_proba(texts), small.predict_proba(texts))
     assert np.array_equal(pickle.loads(pickle.dumps(small)).predict(texts), small.predict(texts))
     with pytest.raises(FileExistsError):

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from blendjax import InputError
+from blendjax.embedding.sharing import shared
 from blendjax.training.packaging import package
 
 
@@ -90,6 +91,12 @@ def test_a_secret_in_one_text_is_not_in_the_file(fitted, examples, reviews, tmp_
     assert b"hunter" not in contents and not {"ω", "##γ"} & set(model.parts.tokenizer.pieces)
     ids = model.parts.tokenizer([secret]).ids
     assert not model.parts.pooled.reader.bigrams.find(ids).any()
+
+
+def test_a_secret_on_both_sides_of_one_pair_or_in_one_repeated_premise_is_not_shared():
+    first, second = ["key pair", "premise", "premise", "both"], ["key", "one", "both", "Premise."]
+    assert shared([text.split() for text in (*first, *second)], 2) == []
+    assert shared([text.split() for text in ("key pair", "key", "key", "other")], 2) == ["key"]
 
 
 def test_a_script_that_the_teacher_lacks_is_learned_from_its_characters(fitted, examples):
