@@ -1,4 +1,7 @@
-"""What each part of the default model adds: the pooled path with one part taken out, or one added."""
+"""What each part of the default model adds: the pooled path with one part taken out, or one added.
+
+Distillation is a line of the accuracy benchmark.
+"""
 
 from functools import partial
 
@@ -14,7 +17,6 @@ CHANGES = {
     "without n-grams": {"ngrams": False},
     "without alignment": {"alignment": False},
     "with the stack, always": {"stack": "cnn+lstm"},
-    "with distillation": {"unlabelled": True},
 }
 
 

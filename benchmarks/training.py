@@ -26,8 +26,9 @@ def ours(case):
     import jax
 
     from blendjax.training.checkpoints import Checkpoints
+    from blendjax.training.chunk import Member
     from blendjax.training.jobs import stack_job
-    from blendjax.training.trainer import Member, Trainer
+    from blendjax.training.trainer import Trainer
 
     problem, sides, table = case["problem"], case["sides"], case["table"]
     job = stack_job(problem, sides, table, np.arange(0), CONFIG.network, CONFIG.schedule)

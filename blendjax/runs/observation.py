@@ -58,14 +58,17 @@ def observe(config: Config, inputs: Inputs, trainer: Trainer, meter: Meter) -> t
     if repeated := len(inputs.unlabelled or ()) - len(problem.unlabelled or ()):
         notes.append(f"Unlabelled rows that repeat another row were left out: {repeated:,}.")
     with meter.phase("training"):
-        refits = fit.refit(seeds)
+        # Without test rows, further refits serve only the data map, and many rows make them costly.
+        refits = fit.refit(
+            seeds[:1] if scored.splits is problem.validation and len(scored.splits) == 1 else seeds
+        )
         model = packaging.package(fit, refits[0], config.network)
         if problem.test or problem.dev:
             repeats = refits
         else:  # Validation has already trained the first seed on these splits.
             repeats = [refits[0]._replace(logits=fit.validated), *fit.train(scored.splits, seeds[1:])]
-        sound = [(a, b) for a, b in zip(refits, repeats, strict=True) if not (a.diverged or b.diverged)]
-        refits, repeats = map(list, zip(*sound, strict=True))
+        diverged = {each.seed for each in (*refits, *repeats) if each.diverged}
+        refits, repeats = ([each for each in some if each.seed not in diverged] for some in (refits, repeats))
         probabilities = np.array([fit.probabilities(each.logits) for each in repeats])
         curve = _learning_curve(fit, scored, seeds) if config.data.learning_curve else {}
     assessed = model.assess(scored.examples.inputs)
@@ -90,9 +93,7 @@ def observe(config: Config, inputs: Inputs, trainer: Trainer, meter: Meter) -> t
         out_of_fold = fit.probabilities(fit.validated)[np.argsort(problem.validated)]
     truncated = model.assess(problem.train.inputs).truncated.sum()
     speed, rows = time_prediction(model, scored.examples, meter)
-    gold, correct = (
-        _by_seed(refits, list(fit.choices)[-1], name, len(problem.train)) for name in ("gold", "correct")
-    )
+    gold, correct = (_by_seed(refits, list(fit.choices)[-1], name) for name in ("gold", "correct"))
     return (
         model,
         Record(
@@ -116,7 +117,7 @@ def observe(config: Config, inputs: Inputs, trainer: Trainer, meter: Meter) -> t
             truncated=truncated + assessed.truncated.sum() * bool(problem.test or problem.dev),
             energy=meter.phases
             | {"1,000 predictions": meter.phases["1,000 predictions"].scaled(1000 / rows)},
-            diverged=sorted(set(seeds) - {each.seed for each in repeats}),
+            diverged=sorted(diverged),
             draws=np.array([draw[: min(map(len, draws))] for draw in draws]) if len(draws) > 1 else None,
             learning_curve=curve,
             unlabelled=problem.unlabelled,
@@ -128,18 +129,16 @@ def observe(config: Config, inputs: Inputs, trainer: Trainer, meter: Meter) -> t
     )
 
 
-def _by_seed(refits: Sequence[Trained], path: str, name: str, rows: int) -> np.ndarray:
-    """(seeds, epochs, rows). Labelled rows come first in a lesson."""
-    return np.array([getattr(each.outcomes[path], name)[each.place][:, :rows] for each in refits])
+def _by_seed(refits: Sequence[Trained], path: str, name: str) -> np.ndarray:
+    """(seeds, epochs, rows)"""
+    return np.array([getattr(each.outcomes[path], name)[each.place] for each in refits])
 
 
 def _curves(fit: Fit, refits: Sequence[Trained]) -> dict[str, np.ndarray]:
     curves = {}
     for path, choice in fit.choices.items():
         curves[f"{path}/loss"] = np.array([each.outcomes[path].loss[each.place] for each in refits])
-        curves[f"{path}/accuracy"] = _by_seed(refits, path, "correct", len(fit.school.problem.train)).mean(
-            axis=2
-        )
+        curves[f"{path}/accuracy"] = _by_seed(refits, path, "correct").mean(axis=2)
         if len(losses := choice.losses[np.isfinite(choice.losses)]):
             curves[f"{path}/validation loss"] = losses[None]
     return curves

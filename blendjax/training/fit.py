@@ -64,13 +64,17 @@ class Fit:
         return {path: choice.logits for path, choice in self.choices.items()}
 
     def train(self, splits: Sequence[Split], seeds: Sequence[int], keep: bool = False) -> Iterator[Trained]:
-        """Seeds train in waves, so that memory does not grow with their number."""
+        """Seeds train in waves, so that memory does not grow with their number.
+
+        `keep` keeps every seed's traces and the first one's networks.
+        """
         wave = max(1, max(20, 2 * self.school.trainer.chunk_size) // len(splits))
         for start in range(0, len(seeds), wave):
             some = seeds[start : start + wave]
             kept = int(keep and start == 0)
             outcomes = {
-                path: self.school.train(choice, splits, some, kept) for path, choice in self.choices.items()
+                path: self.school.train(choice, splits, some, keep, kept)
+                for path, choice in self.choices.items()
             }
             for number, seed in enumerate(some):
                 own = slice(number * len(splits), (number + 1) * len(splits))

@@ -13,10 +13,10 @@ from blendjax.networks import stack
 from blendjax.networks.linear import Features, Linear
 from blendjax.networks.shapes import pad_rows, round_up
 from blendjax.runtime.tokens import Tokens
+from blendjax.training.chunk import Job
 from blendjax.training.features import Variant
 from blendjax.training.member import MOMENTUM
 from blendjax.training.problem import Problem
-from blendjax.training.trainer import Job
 
 ROW_STEP = 3.0
 """The largest step that one row of unit norm takes in the linear head."""
@@ -35,10 +35,13 @@ class LinearJobs:
     ) -> None:
         self._problem, self._sample = problem, np.arange(0, problem.known, 1 + problem.known // 1000)
         self._dense, self._scattered = dense[self._sample], scattered
-        self._size = int(np.clip(2 ** round(np.log2(trained**0.5 * 1.4)), 8, 256))
-        self._start = 0.05 if trained < 20_000 else 0.3
+        self._size = int(np.clip(2 ** round(np.log2(trained / 20)), 8, 256))
+        # Many rows need no gentle start, and have learned most after fewer passes.
+        self._start, self._epochs = (0.05, 40) if trained < 4000 else (0.2, 30 if trained < 20_000 else 12)
         counts = np.diff(scattered.indptr)
-        room = round_up(int(np.sort(counts)[-self._size :].sum() + self._size * counts[0]))
+        room = round_up(int(np.sort(counts)[-self._size :].sum() + self._size * counts.min()))
+        # Rows are batched as if equally long, but the one with the fewest entries fills short batches.
+        self._lengths = 1 + 1e-6 * (counts > counts.min())
         wide = np.zeros((round_up(len(dense)), round_up(dense.shape[1])), np.float32)
         wide[: len(dense), : dense.shape[1]] = dense
         starts = np.pad(scattered.indptr, (0, len(wide) - len(dense)), mode="edge").astype(np.int32)
@@ -68,13 +71,13 @@ class LinearJobs:
             name,
             lambda random: head,
             inputs,
-            np.ones(self._scattered.shape[0], int),
+            self._lengths,
             problem.prior,
             problem.train.multilabel,
             "momentum",
             self._size,
             lambda epoch: largest * min(1, self._start * GROWTH ** min(epoch, 50)),
-            40 if problem.known < 20_000 else 15,
+            self._epochs,
         )
 
 

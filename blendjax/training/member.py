@@ -40,22 +40,10 @@ class Shared(NamedTuple):
     """Batches in use. The arrays have room for more, so that folds and refits share a program."""
 
 
-class Seen(NamedTuple):
-    """Each row as its batch met it."""
-
-    loss: Float[Array, "batches size"]
-    gold: Float[Array, "batches size"]
-    correct: Float[Array, "batches size"]
-
-
-def _judge(logits: Array, targets: Array | np.ndarray, multilabel: bool) -> Seen:
+def _losses(logits: Array, targets: Array | np.ndarray, multilabel: bool) -> Float[Array, " rows"]:
     if multilabel:
-        losses = optax.sigmoid_binary_cross_entropy(logits, targets)
-        return Seen(
-            losses.sum(axis=1), jnp.exp(-losses.max(axis=1)), ((logits > 0) == (targets > 0.5)).all(1)
-        )
-    loss = optax.softmax_cross_entropy(logits, targets)
-    return Seen(loss, jnp.exp(-loss), logits.argmax(axis=1) == targets.argmax(axis=1))
+        return optax.sigmoid_binary_cross_entropy(logits, targets).sum(axis=1)
+    return optax.softmax_cross_entropy(logits, targets)
 
 
 def _epoch(
@@ -67,29 +55,28 @@ def _epoch(
     optimizer: str,
     multilabel: bool,
     alone: bool,
-) -> tuple[State, Seen]:
+) -> tuple[State, Array]:
     rate, forgetting, number = pace
     key = jax.random.fold_in(jax.random.key(seed), number.astype(int))
 
-    def step(index: Array, carry: tuple[State, Seen]) -> tuple[State, Seen]:
-        state, seen = carry
+    def step(index: Array, carry: tuple[State, Array]) -> tuple[State, Array]:
+        state, total = carry
         rows, targets, weights = (array[index] for array in batches)
 
-        def objective(network: Any) -> tuple[Array, Seen]:
+        def objective(network: Any) -> Array:
             logits = network(shared.inputs, rows, shared.steps[index], jax.random.fold_in(key, index))
-            judged = _judge(shared.prior + logits, targets, multilabel)
-            return jnp.mean(weights * judged.loss), judged
+            return jnp.mean(weights * _losses(shared.prior + logits, targets, multilabel))
 
-        gradients, judged = jax.grad(objective, has_aux=True)(state.network)
+        loss, gradients = jax.value_and_grad(objective)(state.network)
         updates, moments = OPTIMIZERS[optimizer].update(gradients, state.optimizer)
         network = optax.tree.add_scale(state.network, -rate, updates)
         stepped = State(network, optax.incremental_update(network, state.average, forgetting), moments)
         # A member with fewer rows than the others of its chunk sits out the last batches.
         state = stepped if alone else optax.tree.where(weights.any(), stepped, state)
-        return state, Seen(*(log.at[index].set(new) for log, new in zip(seen, judged, strict=True)))
+        return state, total + loss * len(rows)
 
-    blank = jnp.zeros_like(batches.weights)
-    return jax.lax.fori_loop(0, shared.used, step, (state, Seen(blank, blank, blank)))
+    state, total = jax.lax.fori_loop(0, shared.used, step, (state, jnp.float32(0)))
+    return state, total / batches.weights.sum()
 
 
 def _logits(network: Any, rows: Int[Array, "batches size"], shared: Shared) -> Array:
@@ -120,7 +107,7 @@ def epoch(
     shared: Shared,
     optimizer: str,
     multilabel: bool,
-) -> tuple[State, Seen]:
+) -> tuple[State, Array]:
     """Train a chunk of members. `pace` is the step size, the average's forgetting and the epoch's number."""
     one = partial(_epoch, shared=shared, optimizer=optimizer, multilabel=multilabel, alone=len(seeds) == 1)
     return _over_members(one, states, batches, seeds, pace)

@@ -129,7 +129,7 @@ class Problem:
         rows = self.validated
         # A dev row whose label training never saw says nothing about the networks.
         usable = np.flatnonzero(self.truth[rows].any(axis=1) | self.train.multilabel)
-        usable = usable[:: 1 + len(usable) * len(self.classes) // 500_000]
+        usable = usable[:: 1 + len(usable) * min(len(self.classes), 100) // 150_000]
         truth, weights = self.truth[rows[usable]], self.weights[rows[usable]]
         return calibration.calibrate(
             [each[usable] for each in logits], self.prior, truth, weights, self.train.multilabel

@@ -7,8 +7,10 @@ from typing import NamedTuple
 import numpy as np
 from jaxtyping import Float
 
+from blendjax.training.calibration import Calibration
+from blendjax.training.chunk import Job, Member
 from blendjax.training.problem import Lesson, Problem, Split
-from blendjax.training.trainer import Job, Member, Outcome, Trainer
+from blendjax.training.trainer import Outcome, Tracing, Trainer
 
 Syllabus = Callable[[np.ndarray], Lesson]
 """From the labelled rows that a member may see to all that it learns from."""
@@ -23,6 +25,8 @@ class Choice(NamedTuple):
     loss: float
     """After calibration; infinite if training diverged."""
     losses: Float[np.ndarray, " epochs"]
+    factors: Float[np.ndarray, " epochs"]
+    """Each epoch's calibration. With a fixed number of epochs there are no losses, and these are 1."""
 
 
 @dataclass(frozen=True)
@@ -38,18 +42,29 @@ class School:
         problem, choices = self.problem, []
         members = self._members(problem.validation, [problem.seed])
 
-        def judge(logits: list[np.ndarray]) -> float:
-            return problem.calibrate([np.concatenate(logits)]).loss
+        def judge(logits: list[np.ndarray]) -> Calibration:
+            return problem.calibrate([np.concatenate(logits)])
 
         for number, job in enumerate(jobs):
-            outcome = self.trainer.train(job, members, epochs or job.most_epochs, None if epochs else judge)
-            logits, losses = np.concatenate(outcome.logits), outcome.judged if not epochs else np.empty(0)
-            choices.append(Choice(job, number, outcome.epochs, logits, judge([logits]), losses))
+            found = self.trainer.train(job, members, epochs or job.most_epochs, None if epochs else judge)
+            by_epoch = (np.empty(0), np.ones(epochs)) if epochs else (found.judged, found.factors)
+            loss = judge(found.logits).loss
+            choices.append(Choice(job, number, found.epochs, np.concatenate(found.logits), loss, *by_epoch))
         return min(choices, key=lambda choice: choice.loss)
 
-    def train(self, choice: Choice, splits: Sequence[Split], seeds: Sequence[int], keep: int = 0) -> Outcome:
+    def train(
+        self,
+        choice: Choice,
+        splits: Sequence[Split],
+        seeds: Sequence[int],
+        traced: bool = False,
+        keep: int = 0,
+    ) -> Outcome:
         """One member for each seed and split, in that order."""
-        return self.trainer.train(choice.job, self._members(splits, seeds), choice.epochs, keep=keep)
+        tracing = Tracing(len(self.problem.train), choice.factors) if traced else None
+        return self.trainer.train(
+            choice.job, self._members(splits, seeds), choice.epochs, None, tracing, keep
+        )
 
     def _members(self, splits: Sequence[Split], seeds: Sequence[int]) -> list[Member]:
         lessons = [(self.syllabus(split.trained), split.watched) for split in splits]

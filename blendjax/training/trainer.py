@@ -9,44 +9,28 @@ from typing import Any, NamedTuple
 
 import jax
 import numpy as np
-from jaxtyping import Float, Int
+from jaxtyping import Bool, Float
 from joblib import cpu_count
 from tqdm import tqdm
 
-from blendjax.networks.shapes import round_up
-from blendjax.training import batching, member
-from blendjax.training.checkpoints import Checkpoints
+from blendjax.training.calibration import Calibration
+from blendjax.training.checkpoints import Checkpoints, Stage
+from blendjax.training.chunk import Chunk, Job, Member
 
 PATIENCE = 5
-"""Epochs without a better validation loss, after which a stage ends."""
+"""Epochs without a better validation loss, after which a stage ends. It grows with the best epoch."""
 CHECKPOINT_SECONDS = 20
 
-
-@dataclass(frozen=True)
-class Job:
-    """A network, its inputs and its optimiser."""
-
-    name: str
-    create: Callable[[np.random.Generator], Any]
-    inputs: Any
-    lengths: Int[np.ndarray, " examples"]
-    prior: Float[np.ndarray, " classes"]
-    multilabel: bool
-    optimizer: str
-    batch_size: int
-    rate: Callable[[int], float]
-    """The step size in each epoch."""
-    most_epochs: int
+Judge = Callable[[list[np.ndarray]], Calibration]
+"""Calibrates the members' logits for their watched rows."""
 
 
-class Member(NamedTuple):
-    seed: int
-    rows: Int[np.ndarray, " rows"]
-    """The examples that it trains on."""
-    targets: Float[np.ndarray, "rows classes"]
-    weights: Float[np.ndarray, " rows"]
-    watched: Int[np.ndarray, " watched"]
-    """The examples that it predicts."""
+class Tracing(NamedTuple):
+    """A request to follow the examples below `labelled` from epoch to epoch, for the data map."""
+
+    labelled: int
+    factors: Float[np.ndarray, " epochs"]
+    """Calibrate each epoch's logits. Without that, the easiest rows would vary most, as the weights grow."""
 
 
 class Outcome(NamedTuple):
@@ -55,76 +39,12 @@ class Outcome(NamedTuple):
     logits: list[Float[np.ndarray, "watched classes"]]
     """Each member's, after that epoch and without the prior."""
     judged: Float[np.ndarray, " epochs"]
+    factors: Float[np.ndarray, " epochs"]
     loss: Float[np.ndarray, "members epochs"]
-    gold: list[Float[np.ndarray, "epochs rows"]]
-    correct: list[Float[np.ndarray, "epochs rows"]]
+    gold: list[Float[np.ndarray, "epochs traced"]]
+    correct: list[Bool[np.ndarray, "epochs traced"]]
     networks: list[Any]
     """After the last epoch."""
-
-
-class _Chunk:
-    """Members that share one vmapped program."""
-
-    def __init__(self, job: Job, members: Sequence[Member], size: int) -> None:
-        # A short chunk repeats a member, which is cheaper than compiling for its size.
-        self.job, self.real, self.members = (
-            job,
-            len(members),
-            [*members, *[members[0]] * (size - len(members))],
-        )
-        self.room = round_up(-(-len(job.lengths) // job.batch_size), 4)
-        networks = [job.create(np.random.default_rng(each.seed)) for each in self.members]
-        self.state = member.start(jax.tree.map(lambda *leaves: np.stack(leaves), *networks), job.optimizer)
-
-    def train(self, epoch: int) -> list[np.ndarray]:
-        """Each member's loss, gold probability and correctness, by row."""
-        job, members = self.job, self.members
-        dealt = [
-            batching.shuffled(job.lengths[each.rows], job.batch_size, each.seed, epoch) for each in members
-        ]
-        places, rows, shared = self._laid_out(dealt, [each.rows for each in members])
-        targets = np.stack([each.targets[at] for each, at in zip(members, places, strict=True)])
-        weights = np.stack([each.weights[at] * (at >= 0) for each, at in zip(members, places, strict=True)])
-        # The average looks back about an epoch, whichever chunk a member is in.
-        pace = np.array(
-            [[job.rate(epoch), 1 / min(len(batches), 100), epoch] for batches in dealt], np.float32
-        )
-        seeds = np.array([each.seed for each in members], np.uint32)
-        batches = member.Batches(rows, targets, weights)
-        self.state, seen = member.epoch(
-            self.state, batches, seeds, pace, shared, job.optimizer, job.multilabel
-        )
-        return self._by_row(np.stack(seen, axis=-1), places)
-
-    def predict(self) -> list[np.ndarray]:
-        watched = [each.watched for each in self.members]
-        dealt = [batching.in_order(self.job.lengths[rows], self.job.batch_size) for rows in watched]
-        places, rows, shared = self._laid_out(dealt, watched)
-        return self._by_row(np.asarray(member.logits(self.state.average, rows, shared)), places)
-
-    def _laid_out(
-        self, dealt: list[np.ndarray], examples: list[np.ndarray]
-    ) -> tuple[np.ndarray, np.ndarray, member.Shared]:
-        places = np.full((len(dealt), self.room, self.job.batch_size), -1)
-        for index, batches in enumerate(dealt):
-            places[index, : len(batches)] = batches
-        shortest = self.job.lengths.argmin()
-        rows = np.array(
-            [np.append(own, shortest)[at] for own, at in zip(examples, places, strict=True)], np.int32
-        )
-        steps, count = self.job.lengths[rows].max(axis=(0, 2)), max(map(len, dealt))
-        return (
-            places,
-            rows,
-            member.Shared(self.job.inputs, self.job.prior, np.array(steps, np.int32), np.int32(count)),
-        )
-
-    def _by_row(self, values: np.ndarray, places: np.ndarray) -> list[np.ndarray]:
-        pairs = zip(values[: self.real], places, strict=False)
-        return [value[at >= 0][np.argsort(at[at >= 0])] for value, at in pairs]
-
-    def networks(self) -> list[Any]:
-        return [jax.tree.map(lambda x, i=i: np.asarray(x)[i], self.state.average) for i in range(self.real)]
 
 
 @dataclass
@@ -142,77 +62,82 @@ class Trainer:
         job: Job,
         members: Sequence[Member],
         epochs: int,
-        judge: Callable[[list[np.ndarray]], float] | None = None,
+        judge: Judge | None = None,
+        tracing: Tracing | None = None,
         keep: int = 0,
     ) -> Outcome:
-        """`judge` gives the loss of the members' logits after each epoch. `keep` networks are returned."""
+        """The first `keep` members' networks are returned."""
         stage = self.checkpoints.next_stage()
         saved = stage.restore()
-        log = saved.get("log") or _blank_log(members, epochs, len(job.prior))
-        template = job.create(np.random.default_rng(0))
+        watched = [len(each.watched) for each in members]
+        traced = [int((each.rows < tracing.labelled).sum()) if tracing else 0 for each in members]
+        log = saved.get("log") or {
+            "done": np.array(0),
+            "best": np.array(0),
+            "judged": np.full((epochs, 2), np.inf),
+            "loss": np.zeros((epochs, len(members))),
+            # Orbax cannot store an empty array.
+            "traces": np.zeros((epochs, sum(traced) + 1, 2), np.float16),
+            "logits": np.full((sum(watched), len(job.prior)), np.nan, np.float32),
+        }
         if "networks" not in saved:
-            networks = self._run(job, members, judge, log, stage, saved.get("states"))[:keep]
-            saved = {"networks": jax.tree.leaves(networks)}
+            chunks = self._chunks(job, members, saved.get("states"))
+            _run(job.name, chunks, judge, tracing, log, stage)
+            networks = [network for chunk in chunks[:keep] for network in chunk.networks()]
+            saved = {"networks": jax.tree.leaves(networks[:keep])}
             stage.save(epochs + 1, log=log, **saved)
         done = int(log["done"])
-        cuts = np.cumsum([len(each.rows) for each in members])[:-1]
+        traces = np.split(log["traces"][:done], np.cumsum(traced), axis=1)[:-1]
+        structure = jax.tree.structure([job.create(np.random.default_rng(0))] * keep)
         return Outcome(
-            int(log["best"]),
-            np.split(log["logits"], np.cumsum([len(each.watched) for each in members])[:-1]),
-            log["judged"][:done],
-            log["loss"][:, :done],
-            np.split(log["gold"][:done], cuts, axis=1),
-            np.split(log["correct"][:done], cuts, axis=1),
-            jax.tree.unflatten(jax.tree.structure([template] * keep), saved["networks"]),
+            epochs=int(log["best"]),
+            logits=np.split(log["logits"], np.cumsum(watched)[:-1]),
+            judged=log["judged"][:done, 0],
+            factors=log["judged"][:done, 1],
+            loss=log["loss"][:done].T,
+            gold=[each[..., 0] for each in traces],
+            correct=[each[..., 1] > 0 for each in traces],
+            networks=jax.tree.unflatten(structure, saved["networks"]),
         )
 
-    def _run(
-        self, job: Job, members: Sequence[Member], judge: Any, log: dict, stage: Any, states: list | None
-    ) -> list[Any]:
+    def _chunks(self, job: Job, members: Sequence[Member], states: list | None) -> list[Chunk]:
         size = min(len(members), self.chunk_size)
-        chunks = [_Chunk(job, members[start : start + size], size) for start in range(0, len(members), size)]
+        chunks = [Chunk(job, members[start : start + size], size) for start in range(0, len(members), size)]
         if states:
             structure = jax.tree.structure([chunk.state for chunk in chunks])
             for chunk, state in zip(chunks, jax.tree.unflatten(structure, states), strict=True):
                 chunk.state = state
-        # With a few more threads than cores, the system shares the cores evenly among five folds.
-        workers = len(chunks) if len(chunks) < 3 * cpu_count() else cpu_count()
-        epochs, saved_at = len(log["judged"]), time.monotonic()
-        bar = tqdm(
-            desc=job.name, total=epochs, initial=int(log["done"]), unit="epoch", leave=False, disable=None
-        )
-        with bar, ThreadPoolExecutor(workers) as pool:
-
-            def gathered(work: Callable[[_Chunk], list[np.ndarray]]) -> list[np.ndarray]:
-                return [result for results in pool.map(work, chunks) for result in results]
-
-            for epoch in range(int(log["done"]), epochs):
-                if judge and epoch - log["best"] >= PATIENCE + log["best"] // 4:
-                    break
-                seen = gathered(partial(_Chunk.train, epoch=epoch))
-                log["loss"][:, epoch] = [rows[:, 0].mean() for rows in seen]
-                _, log["gold"][epoch], log["correct"][epoch] = np.concatenate(seen).T
-                if judge or epoch == epochs - 1:
-                    logits = gathered(_Chunk.predict)
-                    log["judged"][epoch] = loss = judge(logits) if judge else 0
-                    if loss < np.min(log["judged"][:epoch], initial=np.inf):
-                        log["best"], log["logits"] = np.array(epoch + 1), np.concatenate(logits)
-                log["done"] = np.array(epoch + 1)
-                bar.update()
-                if time.monotonic() - saved_at > CHECKPOINT_SECONDS:
-                    stage.save(epoch + 1, log=log, states=jax.tree.leaves([chunk.state for chunk in chunks]))
-                    saved_at = time.monotonic()
-        return [network for chunk in chunks for network in chunk.networks()]
+        return chunks
 
 
-def _blank_log(members: Sequence[Member], epochs: int, classes: int) -> dict[str, np.ndarray]:
-    rows, watched = (sum(len(getattr(each, name)) for each in members) for name in ("rows", "watched"))
-    return {
-        "done": np.array(0),
-        "best": np.array(0),
-        "judged": np.full(epochs, np.inf),
-        "loss": np.zeros((len(members), epochs)),
-        "gold": np.zeros((epochs, rows), np.float16),
-        "correct": np.zeros((epochs, rows), bool),
-        "logits": np.full((watched, classes), np.nan, np.float32),
-    }
+def _run(
+    name: str, chunks: list[Chunk], judge: Judge | None, tracing: Tracing | None, log: dict, stage: Stage
+) -> None:
+    """Train the epochs that `log` still lacks, and fill it in."""
+    # With a few more threads than cores, the system shares the cores evenly among five folds.
+    workers = len(chunks) if len(chunks) < 3 * cpu_count() else cpu_count()
+    epochs, saved_at = len(log["judged"]), time.monotonic()
+    bar = tqdm(desc=name, total=epochs, initial=int(log["done"]), unit="epoch", leave=False, disable=None)
+    with bar, ThreadPoolExecutor(workers) as pool:
+
+        def gathered(work: Callable[..., list], **arguments: Any) -> list:
+            return [result for results in pool.map(partial(work, **arguments), chunks) for result in results]
+
+        for epoch in range(int(log["done"]), epochs):
+            if judge and epoch - log["best"] >= PATIENCE + log["best"] // 4:
+                break
+            log["loss"][epoch] = gathered(Chunk.train, epoch=epoch)
+            if tracing:
+                traces = gathered(Chunk.trace, factor=tracing.factors[epoch], labelled=tracing.labelled)
+                log["traces"][epoch, :-1] = np.concatenate(traces)
+            if judge or epoch == epochs - 1:
+                logits = gathered(Chunk.predict)
+                (factor,), loss = judge(logits) if judge else ((1,), 0)
+                log["judged"][epoch] = loss, factor
+                if loss < np.min(log["judged"][:epoch, 0], initial=np.inf):
+                    log["best"], log["logits"] = np.array(epoch + 1), np.concatenate(logits)
+            log["done"] = np.array(epoch + 1)
+            bar.update()
+            if time.monotonic() - saved_at > CHECKPOINT_SECONDS:
+                stage.save(epoch + 1, log=log, states=jax.tree.leaves([chunk.state for chunk in chunks]))
+                saved_at = time.monotonic()

@@ -8,7 +8,8 @@ from sklearn.linear_model import LogisticRegression
 from blendjax.training import batching, trainer
 from blendjax.training.calibration import LEAST, calibrate, probabilities
 from blendjax.training.checkpoints import Checkpoints
-from blendjax.training.trainer import Member, Trainer
+from blendjax.training.chunk import Member
+from blendjax.training.trainer import Trainer
 
 
 @pytest.fixture(scope="module")
