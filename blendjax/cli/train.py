@@ -47,14 +47,12 @@ def main(argv: list[str]) -> None:
     out = arguments.out
     if arguments.resume:
         out = out or folders.newest_unfinished(folders.default_name(arguments.file))
-        if out is None:
-            raise InputError("There is no unfinished run of this file under runs/. Name one with --out.")
-        if (saved := folders.working(out) / folders.CONFIG).exists():
+        if out and (saved := folders.working(out) / folders.CONFIG).exists():
             arguments = _parse(read_toml(saved) | settings, argv)
-        elif not out.exists() and arguments.file is None:
-            raise InputError(f"There is no run at {out} to resume. Check --out.")
+        elif configure(arguments.flat()) == Config() and not (out and out.exists()):
+            raise InputError(f"There is no run to resume at {out or 'runs/example'}. Name one with --out.")
         else:
-            log.info("%s holds no checkpoints, so the run starts from the beginning.", out)
+            log.info("There are no checkpoints to resume from, so the run starts from the beginning.")
 
     from blendjax.runs.run import run
 

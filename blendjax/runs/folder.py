@@ -104,7 +104,7 @@ def claimed(
             (out / _NEXT).mkdir()
         folder = working(out)
         had_begun = (folder / _IDENTITY).exists()
-        _begin(folder, config, json.loads(json.dumps(identity)))
+        _begin(folder, config, identity)
         try:
             yield folder
         except InputError:
@@ -134,17 +134,20 @@ def _locked(out: Path) -> Iterator[None]:
             out.rmdir()
 
 
-def _begin(folder: Path, config: Config, identity: dict[str, Any]) -> None:
-    path = folder / _IDENTITY
-    if path.exists():
-        before = json.loads(path.read_bytes())
-        if changed := [name for name in identity if before.get(name) != identity[name]]:
+def check_unchanged(folder: Path, identity: dict[str, Any]) -> None:
+    if (folder / _IDENTITY).exists():
+        before, now = json.loads((folder / _IDENTITY).read_bytes()), json.loads(json.dumps(identity))
+        if changed := [name for name in now if before.get(name) != now[name]]:
             names = ", ".join(name if " " in name else flag(name) for name in changed)
             raise InputError(
                 f"This run cannot be resumed, because these have changed since it began: {names}. "
-                "Restore them, or start again with --overwrite."
+                "Restore them, or start again with --overwrite in place of --resume."
             )
-    else:
+
+
+def _begin(folder: Path, config: Config, identity: dict[str, Any]) -> None:
+    check_unchanged(folder, identity)
+    if not (path := folder / _IDENTITY).exists():
         path.parent.mkdir(exist_ok=True)
         with atomic(path) as draft:
             draft.write_text(json.dumps(identity), encoding="utf-8")

@@ -93,7 +93,7 @@ def observe(config: Config, inputs: Inputs, trainer: Trainer, meter: Meter) -> t
         out_of_fold = fit.probabilities(fit.validated)[np.argsort(problem.validated)]
     truncated = model.assess(problem.train.inputs).truncated.sum()
     speed, rows = time_prediction(model, scored.examples, meter)
-    gold, correct = (_by_seed(refits, list(fit.choices)[-1], name) for name in ("gold", "correct"))
+    gold, correct = (_by_seed(refits, next(iter(fit.choices)), name) for name in ("gold", "correct"))
     return (
         model,
         Record(

@@ -29,8 +29,6 @@ def run(
     """Train, fill the run's folder, and return the summary."""
     if out:
         folders.check_free(out, overwrite, resume)
-        if resume and not overwrite and folders.finished(out):
-            return f"{out} is finished already. Its report is {out / 'report.html'}."
         folders.check_inputs(out, [config.file, config.data.test, config.data.dev, config.data.unlabelled])
     inputs = read_inputs(config)
 
@@ -42,6 +40,9 @@ def run(
 
     gpus = prepare_jax()
     identity = _identity(config, inputs)
+    if out and resume and not overwrite and folders.finished(out):
+        folders.check_unchanged(out, identity)
+        return f"{out} is finished already. Its report is {out / 'report.html'}."
     out = out or folders.fresh(folders.default_name(config.file))
     with folders.claimed(out, anchored(config), identity, overwrite, resume) as folder:
         log.info("Training on %s rows into %s.", f"{config.data.samples or len(inputs.pool):,}", out)

@@ -99,6 +99,6 @@ def _architecture(fit: Fit, network: Network) -> dict[str, Any]:
 
 def _regions(fit: Fit, trained: Trained, rows: np.ndarray) -> dict[str, float]:
     """Of the seed's first member, which trained on `rows`."""
-    outcome = trained.outcomes[list(fit.choices)[-1]]
+    outcome = trained.outcomes[next(iter(fit.choices))]
     gold, correct = (each[trained.place][None] for each in (outcome.gold, outcome.correct))
     return data_map(Dynamics(gold, correct), fit.school.problem.truth[rows] > 0, None).shares

@@ -3,6 +3,7 @@
 import logging
 import shutil
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -35,7 +36,9 @@ class Stage:
         with tempfile.TemporaryFile(dir=self.folder) as trial:
             trial.write(bytes(100_000 + sum(leaf.nbytes for leaf in jax.tree.leaves(arrays))))
         try:
-            _checkpointer().save(self.folder / str(step), arrays)
+            # Ctrl-C reaches only the main thread, which then waits here for the write to end.
+            with ThreadPoolExecutor(1) as pool:
+                pool.submit(lambda path: _checkpointer().save(path, arrays), self.folder / str(step)).result()
         except ValueError as error:  # This is how its storage library reports a full disk.
             raise OSError(f"{self.folder} could not be written: {error}") from error
         for path in older:

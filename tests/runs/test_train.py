@@ -1,5 +1,6 @@
 import csv
 import json
+import shutil
 from pathlib import Path
 
 import pytest
@@ -71,6 +72,9 @@ def test_a_run_is_replaced_only_when_asked_and_other_files_stay(train, capsys):
     assert Path("r/model.bjx").read_bytes() != before and Path("r/notes.txt").read_text() == "mine"
     assert [path.read_text() for path in Path("r").glob("cartography-edited-*.csv")] == ["corrected"]
     settings = Path("r/config.toml").read_text()
+    with pytest.raises(SystemExit, match="2"):
+        main(["train", "--resume", "--out", "r", "--dim", "4"])
+    shutil.rmtree("r/checkpoints")
     main(["train", "--resume", "--out", "r", "--dim", "4"])
     assert Path("r/config.toml").read_text() == settings
 
