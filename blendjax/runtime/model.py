@@ -40,11 +40,12 @@ class Model:
             self.parts = parts = from_contents(file.decode(data, source))
             self.classes_ = np.array(parts.classes)
             self.multilabel, self.paired, self.layout = parts.multilabel, parts.paired, parts.layout
+            self._bias = parts.bias[None]  # For one text, equal shapes spare NumPy its slow broadcasting.
             self._paths = [path for path in (parts.pooled, parts.stack) if path]
             # Using the last piece tries every array's shape, and leaves no lazy work for threads to race on.
             last = Tokens(np.array([0, len(parts.tokenizer.pieces) - 1], np.int32), np.array([0, 2]))
             logits, *_ = self._assess([last] * (1 + self.paired))
-            if logits.shape != (1, len(self.classes_)) or not np.isfinite(logits).all():
+            if not (self._paths and logits.shape == (1, len(self.classes_)) and np.isfinite(logits).all()):
                 raise ValueError("the logits do not fit the classes")
             parts.tokenizer([""])
 
@@ -126,7 +127,7 @@ class Model:
         return sides
 
     def _logits(self, sides: Sequence[Tokens]) -> np.ndarray:
-        logits = self.parts.bias
+        logits = self._bias
         for path in self._paths:
             logits = logits + path.logits(sides)
         for tokens in sides:

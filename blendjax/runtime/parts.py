@@ -64,7 +64,7 @@ def to_contents(parts: Parts, table: dict[str, np.ndarray], coarseness: float) -
             "head": pooled.head,
         }
         for name, scores in (("scores", pooled.scores), ("bigram_scores", pooled.bigram_scores)):
-            arrays[f"{name}.codes"], arrays[f"{name}.basis"] = quantise(np.hstack(list(scores)), coarseness)
+            arrays[f"{name}.codes"], arrays[f"{name}.basis"] = quantise(np.hstack(scores), coarseness)
     if parts.stack:
         arrays["stack_head"] = parts.stack.head.astype(np.float16)
     return Contents(
@@ -80,12 +80,10 @@ def from_contents(contents: Contents) -> Parts:
         bigrams = Bigrams(arrays["bigrams"], range(23)[settings["bits"]])
         reader = Reader(arrays["weights"].astype(np.float32), bigrams, settings["lead"], codes, limit)
         scores, bigram_scores = (
-            dequantise(arrays[f"{name}.codes"], arrays[f"{name}.basis"])
-            .reshape(rows, -1, classes)
-            .swapaxes(0, 1)
-            for name, rows in (("scores", len(pieces)), ("bigram_scores", len(bigrams.keys)))
+            _by_channel(dequantise(arrays[f"{name}.codes"], arrays[f"{name}.basis"]), classes)
+            for name in ("scores", "bigram_scores")
         )
-        pooled = PooledPath(reader, *map(np.ascontiguousarray, (scores, bigram_scores)), arrays["head"])  # type: ignore[call-arg]
+        pooled = PooledPath(reader, scores, bigram_scores, arrays["head"])
     if graph:
         stack = StackPath(graph, arrays["stack_head"].astype(np.float32), *stack_table(arrays), limit)
     return Parts(
@@ -102,6 +100,10 @@ def from_contents(contents: Contents) -> Parts:
         arrays["familiarity"],
         header["usual_lengths"],
     )
+
+
+def _by_channel(scores: np.ndarray, classes: int) -> list[np.ndarray]:
+    return list(np.ascontiguousarray(scores.reshape(len(scores), -1, classes).swapaxes(0, 1)))
 
 
 def stack_table(table: dict[str, np.ndarray]) -> tuple[np.ndarray, np.ndarray]:

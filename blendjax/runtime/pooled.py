@@ -21,7 +21,7 @@ FLOOR = np.array(1e-3, np.float32)
 """Added to a text's squared weight, which may be zero."""
 UNMATCHED_FLOOR = np.array(0.2, np.float32)
 """The same for its unmatched words, so that a nearly matched text's sum stays small."""
-_END = np.zeros(1, np.int32)
+_HALF, _WHOLE, _SIGNED = np.dtype("<i4"), np.dtype("<u8"), np.dtype(np.int64)
 
 
 class Channel(NamedTuple):
@@ -30,14 +30,16 @@ class Channel(NamedTuple):
     name: str
     side: int
     by_token: np.ndarray | None
-    by_text: np.ndarray | None
-    """Factors for each token, and for each text's sum."""
+    norms: np.ndarray | None
+    """A factor for each token, and a divisor for each text's sum."""
 
 
 def bigram_keys(ids: np.ndarray) -> np.ndarray:
     """A number for each token with the next. Like every text's last, the very last is followed by 0."""
     # Two neighbouring 32-bit ids, read as one 64-bit number.
-    return np.ndarray(len(ids), "<u8", np.concatenate((ids, _END), dtype="<i4"), strides=(4,)).copy()
+    ended = np.zeros(len(ids) + 1, _HALF)
+    ended[:-1] = ids
+    return np.ndarray(len(ids), _WHOLE, ended, 0, (4,)).copy()
 
 
 @dataclass(frozen=True)
@@ -48,12 +50,12 @@ class Bigrams:
     bits: int
 
     def slots(self, keys: np.ndarray) -> np.ndarray:
-        return ((keys * SPREAD) >> self._shift).view(np.int64)
+        return ((keys * SPREAD) >> self._shift).view(_SIGNED)
 
     def find(self, ids: np.ndarray) -> np.ndarray:
         keys = bigram_keys(ids)
-        rows = self._rows.take(self.slots(keys))
-        rows[self.keys.take(rows) != keys] = 0
+        rows = self._rows[self.slots(keys)]
+        rows[self.keys[rows] != keys] = 0
         return rows
 
     @cached_property
@@ -83,8 +85,8 @@ class Reader:
         """The channels, and the statistics of the alignment."""
         channels = []
         for side, tokens in enumerate(sides):
-            squares = np.add.reduceat(self._squares.take(tokens.ids), tokens.offsets[:-1])
-            channels.append(Channel("all", side, None, np.reciprocal(np.sqrt(squares + FLOOR))))
+            squares = np.add.reduceat(self._squares[tokens.ids], tokens.offsets[:-1])
+            channels.append(Channel("all", side, None, np.sqrt(squares + FLOOR)))
             if self.lead:
                 channels.append(Channel("lead", side, LEAD_DECAY.take(tokens.positions, mode="clip"), None))
         if self.codes is None:
@@ -95,7 +97,7 @@ class Reader:
             aligned = tokens.positions < self.limit
             squares, missed = self._squares.take(tokens.ids) * aligned, (1 - found.best) * aligned
             norms = np.add.reduceat(squares * np.square(missed), tokens.offsets[:-1]) + UNMATCHED_FLOOR
-            channels.append(Channel("unmatched", side, missed, norms**-0.5))
+            channels.append(Channel("unmatched", side, missed, np.sqrt(norms)))
             statistics.append(alignment.statistics(tokens, found, squares))
         return channels, np.hstack(statistics)
 
@@ -112,10 +114,10 @@ class Reader:
 @dataclass(frozen=True)
 class PooledPath:
     reader: Reader
-    scores: np.ndarray
-    """(channels, pieces, classes)"""
-    bigram_scores: np.ndarray
-    """(sides, bigrams, classes)"""
+    scores: Sequence[np.ndarray]
+    """(pieces, classes) for each channel."""
+    bigram_scores: Sequence[np.ndarray]
+    """(bigrams, classes) for each side."""
     head: np.ndarray
     """(statistics, classes)"""
 
@@ -126,17 +128,17 @@ class PooledPath:
         for index, channel in enumerate(channels):
             tokens = sides[channel.side]
             sums = np.add.reduceat(self._terms(index, channel, tokens), tokens.offsets[:-1])
-            if channel.by_text is not None:
-                sums *= channel.by_text[:, None]
+            if channel.norms is not None:
+                sums /= channel.norms[:, None]
             total = sums if total is None else total + sums
         assert total is not None
         return total
 
     def _terms(self, index: int, channel: Channel, tokens: Tokens) -> np.ndarray:
         """What each token adds to a channel's sum."""
-        terms = self.scores[index].take(tokens.ids, axis=0)
+        terms = self.scores[index].take(tokens.ids, 0)
         if channel.by_token is None:
-            terms += self.bigram_scores[channel.side].take(self.reader.bigrams.find(tokens.ids), axis=0)
+            terms += self.bigram_scores[channel.side].take(self.reader.bigrams.find(tokens.ids), 0)
         else:
             terms *= channel.by_token[:, None]
         return terms

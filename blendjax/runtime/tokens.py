@@ -70,9 +70,11 @@ class Tokenizer:
         limit = self.max_length
         marked = [normalize("NFKC", START + " " + text[:limit]) for text in texts]
         try:
-            return Tokens(*self._core.tokenize(marked))
+            ids, offsets = self._core.tokenize(marked)
         except TypeError:  # A lone surrogate, which UTF-8 cannot hold.
-            return Tokens(*self._core.tokenize([text.encode(errors="ignore").decode() for text in marked]))
+            ids, offsets = self._core.tokenize([text.encode(errors="ignore").decode() for text in marked])
+        # Every lookup would otherwise convert them again.
+        return Tokens(ids.astype(np.intp), offsets)
 
     def to_json(self) -> str:
         """The steps after NFKC, in the JSON format of the `tokenizers` library."""

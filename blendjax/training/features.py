@@ -133,7 +133,7 @@ class Pooling:
         reader = self.reader
         if reader.lead and not scores[1].any():
             reader, scores = replace(reader, lead=False), scores[:1]
-        return PooledPath(reader, scores, np.array(bigrams, np.float32), statistics), bias
+        return PooledPath(reader, list(scores), list(np.array(bigrams, np.float32)), statistics), bias
 
 
 def _to_norm(norm: float, mean_square: float) -> float:
@@ -160,8 +160,8 @@ def _bag(
     tokens: Tokens, columns: Int[np.ndarray, " tokens"], channel: Channel, width: int
 ) -> sparse.csr_array:
     values = np.ones(len(columns), np.float32) if channel.by_token is None else channel.by_token
-    if channel.by_text is not None:
-        values = values * channel.by_text[tokens.owners]
+    if channel.norms is not None:
+        values = values / channel.norms[tokens.owners]
     bag = sparse.csr_array((values, columns, tokens.offsets), (len(tokens.lengths), width), copy=True)
     bag.sum_duplicates()
     bag.eliminate_zeros()

@@ -154,7 +154,7 @@ def test_an_empty_folder_is_filled_and_a_file_is_left_alone(command, saved, tmp_
 
 def test_nothing_is_written_if_the_files_predict_otherwise(models, tmp_path):
     model = Model(models("plain").data)
-    model.parts.pooled.bigram_scores[:, 1:, 0] += 0.01  # The graph takes them from the model's bytes.
+    model.parts.pooled.bigram_scores[0][1:, 0] += 0.01  # The graph takes them from the model's bytes.
     with pytest.raises(InputError, match="nothing was written"):
         export(model, tmp_path / "out")
     assert list(tmp_path.iterdir()) == []
