@@ -144,8 +144,7 @@ def _logits(choices: dict[str, Choice]) -> list[np.ndarray]:
 
 def _correct(problem: Problem, logits: Sequence[np.ndarray]) -> Any:
     probabilities = problem.probabilities(logits, problem.calibrate(logits).factors)
-    decisions = metrics.decide(probabilities, problem.train.multilabel)
-    return (decisions == problem.truth[problem.validated]).all(axis=1)
+    return metrics.correct(problem.truth[problem.validated] > 0, probabilities, problem.train.multilabel)
 
 
 def _gains(problem: Problem, larger: dict[str, Choice], smaller: dict[str, Choice]) -> bool:
