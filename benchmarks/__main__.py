@@ -7,6 +7,7 @@ import sys
 NAMES = (
     "training",
     "prediction",
+    "wide",
     "accuracy",
     "ablation",
     "honesty",

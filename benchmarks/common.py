@@ -1,10 +1,8 @@
-"""Data, child processes and tables, for all benchmarks."""
+"""Data and tables, for all benchmarks."""
 
+import csv
 import os
-import subprocess
 import sys
-import tempfile
-import time
 from pathlib import Path
 
 from blendjax.data.reader import read
@@ -32,28 +30,10 @@ def joined(examples):
     return [row if isinstance(row, str) else " ".join(row) for row in examples.inputs]
 
 
-def blendjax(*arguments, **environment):
-    """Run the command. Returns its seconds and its peak resident megabytes."""
-    # A process starts with its parent's peak, so the command is the child of a small one.
-    probe = (
-        "import resource, subprocess, sys, time; start = time.perf_counter();"
-        "subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL);"
-        "print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1000)"
-    )
-    command = [sys.executable, "-c", probe, sys.executable, "-m", "blendjax", *map(str, arguments)]
-    with tempfile.TemporaryDirectory() as folder:
-        done = subprocess.run(
-            command, capture_output=True, text=True, cwd=folder, env=os.environ | environment
-        )
-    if done.returncode:
-        sys.exit(done.stderr)
-    return tuple(map(float, done.stdout.split()))
-
-
-def timed(work, *arguments):
-    started = time.perf_counter()
-    work(*arguments)
-    return time.perf_counter() - started
+def written(path, header, lines):
+    with path.open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows([header, *lines])
+    return path
 
 
 def show(lines, headers, floatfmt=".2f"):

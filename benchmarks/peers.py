@@ -76,6 +76,14 @@ def model2vec(train, test):
     return model.fit(joined(train), labels(train)).predict(joined(test))
 
 
+def save_model2vec(train, folder):
+    """For timing its prediction, which one epoch serves as well as many."""
+    from model2vec.train import StaticModelForClassification
+
+    model = StaticModelForClassification.from_static_model(model=distilled())
+    model.fit(joined(train), labels(train), max_epochs=1).to_pipeline().save_pretrained(folder)
+
+
 def frozen_minilm(train, test):
     from sklearn.linear_model import LogisticRegression
     from sklearn.model_selection import GridSearchCV

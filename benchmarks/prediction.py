@@ -3,7 +3,6 @@
 Every batch is new to the process. Contenders take each batch in turn, and the median batch counts.
 """
 
-import csv
 import os
 import pickle
 import subprocess
@@ -16,7 +15,8 @@ import numpy as np
 
 import blendjax
 from benchmarks import common, peers
-from benchmarks.common import ONE_THREAD, joined, labels, rows, show, timed
+from benchmarks.clock import BLENDJAX, process, timed
+from benchmarks.common import ONE_THREAD, joined, labels, rows, show, written
 from blendjax.data.reader import read
 
 
@@ -29,8 +29,6 @@ def cases():
 
 def prepare(folder):
     """Train all contenders, with all cores."""
-    from model2vec.train import StaticModelForClassification
-
     from blendjax.runs.run import prepare_jax
 
     prepare_jax()
@@ -39,8 +37,7 @@ def prepare(folder):
             blendjax.Classifier(stack=stack).fit(train.inputs, labels(train)).save(
                 folder / f"{name}-{stack}.bjx"
             )
-        peer = StaticModelForClassification.from_static_model(model=peers.distilled())
-        peer.fit(joined(train), labels(train), max_epochs=1).to_pipeline().save_pretrained(folder / name)
+        peers.save_model2vec(train, folder / name)
 
 
 def race(contenders, count, size):
@@ -150,11 +147,10 @@ def whole_processes(folder, texts):
         (100_000, "none", 1),
         (1_000_000, "none", 1),
     ):
-        with (folder / "texts.csv").open("w", encoding="utf-8", newline="") as file:
-            csv.writer(file).writerows([["text"], *([text] for text in islice(cycle(texts), count))])
+        written(folder / "texts.csv", ["text"], zip(islice(cycle(texts), count), strict=True))
         command = ("predict", folder / f"sst2-{stack}.bjx", folder / "texts.csv")
         seconds, megabytes = np.median(
-            [common.blendjax(*command, **ONE_THREAD) for _ in range(repeats)], axis=0
+            [process(*BLENDJAX, *command, **ONE_THREAD) for _ in range(repeats)], axis=0
         )
         lines.append([f"{count:,}", stack, seconds, megabytes, count / seconds])
     show(lines, ["rows", "stack", "process s", "peak MB", "rows a second"])

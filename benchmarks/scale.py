@@ -1,30 +1,30 @@
 """Seconds and peak memory of whole `blendjax train` commands. Arguments pick `first`, `sst2` or `large`."""
 
-import csv
 import tempfile
 from pathlib import Path
 
 import numpy as np
 
-from benchmarks.common import TASKS, blendjax, data, labels, rows, show
+from benchmarks.clock import BLENDJAX, process
+from benchmarks.common import TASKS, data, labels, rows, show, written
 
 
 def first(folder):
     command = ("train", "--merge", "log_div", "--dim", 75)
     for name in ("first command, nothing cached", "first command, repeated"):
-        yield name, blendjax(*command, BLENDJAX_CACHE=str(folder / "cache"))
+        yield name, process(*BLENDJAX, *command, BLENDJAX_CACHE=str(folder / "cache"))
 
 
 def sst2(folder):
     task = data() / "tasks" / "sst2"
     command = ("train", task / "train.csv", "--test", task / "test.csv")
-    blendjax(*command)
-    yield "sst2, table cached", blendjax(*command)
-    yield "sst2, 100 seeds of cnn+lstm", blendjax(*command, "--stack", "cnn+lstm", "--seeds", 100)
+    process(*BLENDJAX, *command)
+    yield "sst2, table cached", process(*BLENDJAX, *command)
+    yield "sst2, 100 seeds of cnn+lstm", process(*BLENDJAX, *command, "--stack", "cnn+lstm", "--seeds", 100)
     # Other texts each time, so that the teacher's vectors for them are not in the cache.
     texts = np.random.default_rng().permutation(rows("sst2", "unlabelled").texts)
     more = written(folder / "more.csv", ["text"], zip(texts, strict=True))
-    yield "sst2, 5,000 unlabelled rows", blendjax(*command, "--unlabelled", more)
+    yield "sst2, 5,000 unlabelled rows", process(*BLENDJAX, *command, "--unlabelled", more)
 
 
 def large(folder):
@@ -41,13 +41,7 @@ def large(folder):
         ("the same with one 1 MB text", [(" ".join(others[0] * 6)[:1_000_000], 0), *lines[1:10_000]]),
         ("100,000 rows, 150 classes", lines),
     ):
-        yield name, blendjax("train", written(folder / "large.csv", ["text", "label"], some))
-
-
-def written(path, header, lines):
-    with path.open("w", encoding="utf-8", newline="") as file:
-        csv.writer(file).writerows([header, *lines])
-    return path
+        yield name, process(*BLENDJAX, "train", written(folder / "large.csv", ["text", "label"], some))
 
 
 def run(*names):

@@ -15,7 +15,8 @@ import numpy as np
 
 import blendjax
 from benchmarks import common
-from benchmarks.common import ONE_THREAD, show, timed
+from benchmarks.clock import BLENDJAX, process, timed
+from benchmarks.common import ONE_THREAD, show
 from blendjax.baselines.taggers import crfsuite
 from blendjax.baselines.taggers.interface import Corpus
 from blendjax.data.conllu import in_batches, read_sentences
@@ -43,9 +44,9 @@ def race(folder, name):
 
 def measure(name, folder):
     train, dev, test = files(name)
-    seconds, _ = common.blendjax("train", train, "--dev", dev, "--test", test, "--out", folder / "run")
+    seconds, _ = process(*BLENDJAX, "train", train, "--dev", dev, "--test", test, "--out", folder / "run")
     report = json.loads((folder / "run" / "report.json").read_text())
-    _, megabytes = common.blendjax("predict", folder / "run", test)
+    _, megabytes = process(*BLENDJAX, "predict", folder / "run", test)
     crfsuite.train(Corpus(read_sentences(train), []), folder, crfsuite.Settings())
     command = [sys.executable, "-m", "benchmarks.tagging", folder, name]
     ours, theirs, ours_alone, theirs_alone = json.loads(

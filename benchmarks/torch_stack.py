@@ -1,33 +1,68 @@
-"""The cnn+lstm stack in PyTorch, as the peer of the training and prediction benchmarks."""
+"""Our stacks in PyTorch, as the peer of the training and prediction benchmarks."""
 
 import torch
 from torch import nn
 
+WIDTH = 64
+
+
+def _drawn_as_ours(module, inputs):
+    for name, weight in module.named_parameters():
+        limit = (3 / inputs) ** 0.5 * ("bias" not in name)
+        nn.init.uniform_(weight, -limit, limit)
+    return module
+
+
+class CNN(nn.Module):
+    def __init__(self, inputs):
+        super().__init__()
+        self.cnn, self.width = _drawn_as_ours(nn.Conv1d(inputs, WIDTH, 3, padding=1), 3 * inputs), WIDTH
+
+    def forward(self, x, mask):
+        return self.cnn(x.transpose(1, 2)).relu().transpose(1, 2)
+
+
+class LSTM(nn.Module):
+    """With no packing, which would take it off its fast path. Only a backward direction would need it."""
+
+    def __init__(self, inputs, bidirectional=False):
+        super().__init__()
+        self.lstm = nn.LSTM(inputs, WIDTH, batch_first=True, bidirectional=bidirectional)
+        nn.init.ones_(_drawn_as_ours(self.lstm, inputs + WIDTH).bias_ih_l0[WIDTH : 2 * WIDTH])
+        self.width = WIDTH * (1 + bidirectional)
+
+    def forward(self, x, mask):
+        return self.lstm(x)[0]
+
+
+class Attention(nn.Module):
+    def __init__(self, inputs):
+        super().__init__()
+        self.projections, self.width = _drawn_as_ours(nn.Linear(inputs, 3 * inputs), inputs), inputs
+
+    def forward(self, x, mask):
+        q, k, v = self.projections(x)[:, None].chunk(3, dim=-1)
+        return x + nn.functional.scaled_dot_product_attention(q, k, v, mask[:, None, None])[:, 0]
+
+
+LAYERS = {"cnn": CNN, "lstm": LSTM, "bilstm": lambda inputs: LSTM(inputs, True), "attn": Attention}
+
 
 class TorchStack(nn.Module):
-    def __init__(self, table, sides, classes, filters=64, units=64, dropout=0.3):
+    def __init__(self, table, sides, classes, stack="cnn+lstm", dropout=0.3):
         super().__init__()
         self.register_buffer("table", torch.as_tensor(table))
-        self.cnn = nn.Conv1d(table.shape[1], filters, 3, padding=1)
-        self.lstm = nn.LSTM(filters, units)
-        self.dropout = nn.Dropout(dropout)
-        self.head = nn.Linear(units if sides == 1 else 4 * units, classes)
-        for weight, inputs in (
-            (self.cnn.weight, 3 * table.shape[1]),
-            (self.lstm.weight_ih_l0, filters + units),
-            (self.lstm.weight_hh_l0, filters + units),
-            (self.head.weight, self.head.in_features),
-        ):
-            nn.init.uniform_(weight, -((3 / inputs) ** 0.5), (3 / inputs) ** 0.5)
-        for bias in (self.cnn.bias, self.lstm.bias_ih_l0, self.lstm.bias_hh_l0, self.head.bias):
-            nn.init.zeros_(bias)
-        nn.init.ones_(self.lstm.bias_ih_l0[units : 2 * units])
+        self.layers, width = nn.ModuleList(), table.shape[1]
+        for kind in stack.split("+"):
+            width = self.layers.append(LAYERS[kind](width))[-1].width
+        width *= 1 if sides == 1 else 4
+        self.dropout, self.head = nn.Dropout(dropout), _drawn_as_ours(nn.Linear(width, classes), width)
 
     def summary(self, ids, mask):
-        # Padding comes last, so the LSTM needs no packing, which would take it off its fast path.
-        x = self.cnn(nn.functional.embedding(ids, self.table).transpose(1, 2)).relu()
-        states, _ = self.lstm(x.permute(2, 0, 1))
-        return states.masked_fill(~mask.T[:, :, None], -torch.inf).max(dim=0).values
+        x = nn.functional.embedding(ids, self.table)
+        for layer in self.layers:
+            x = layer(x, mask)
+        return x.masked_fill(~mask[:, :, None], -torch.inf).max(dim=1).values
 
     def forward(self, sides):
         summaries = [

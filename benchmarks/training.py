@@ -14,93 +14,24 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.common import rows, show, timed
-from blendjax.config import configure
-from blendjax.training import batching
+from benchmarks import stacks
+from benchmarks.clock import timed
+from benchmarks.common import rows, show
 
 SEEDS, EPOCHS = 20, 6
-CONFIG = configure({"merge": "add", "dim": 75, "stack": "cnn+lstm", "pooled": False})
-
-
-def ours(case, chunk=None):
-    import jax
-
-    from blendjax.training.checkpoints import Checkpoints
-    from blendjax.training.chunk import Member
-    from blendjax.training.jobs import stack_job
-    from blendjax.training.trainer import Trainer
-
-    problem, sides, table = case["problem"], case["sides"], case["table"]
-    job = stack_job(problem, sides, table, np.arange(0), CONFIG.network, CONFIG.schedule)
-    train, test = problem.rows("train"), problem.rows("test")
-
-    def fit(seeds, epochs):
-        members = [
-            Member(seed, train, case["truth"], np.ones(len(train), np.float32), test[:0]) for seed in seeds
-        ]
-        return Trainer(Checkpoints(), chunk).train(job, members, epochs, keep=len(members)).networks
-
-    forward = jax.jit(lambda network, inputs: network(inputs, test, job.lengths.max()))
-    return fit, lambda network: np.asarray(forward(network, job.inputs))
-
-
-def pytorch(case, device="cpu"):
-    import torch
-
-    from benchmarks.torch_stack import TorchStack
-
-    sides, (truth, prior) = (
-        case["sides"],
-        (torch.tensor(case[name], device=device) for name in ("truth", "prior")),
-    )
-    lengths, size = case["lengths"][: len(truth)], CONFIG.schedule.batch_size
-
-    def batch(places):
-        return [side.padded(places, CONFIG.network.max_tokens) for side in sides]
-
-    def fit_one(seed, epochs):
-        torch.manual_seed(seed)
-        model = TorchStack(case["table"], len(sides), truth.shape[1]).to(device)
-        weights = list(model.parameters())
-        average = [weight.detach().clone() for weight in weights]
-        optimizer = torch.optim.Adam(weights, CONFIG.schedule.learning_rate, fused=True)
-        for epoch in range(epochs):
-            batches = batching.shuffled(lengths, size, seed, epoch)
-            for places in batches:
-                places = places[places >= 0]
-                logits = prior + model(batch(places))
-                optimizer.zero_grad()
-                (torch.nn.functional.cross_entropy(logits, truth[places], reduction="sum") / size).backward()
-                optimizer.step()
-                with torch.no_grad():
-                    torch._foreach_lerp_(average, weights, 1 / len(batches))
-        torch.nn.utils.vector_to_parameters(torch.nn.utils.parameters_to_vector(average), weights)
-        return model.eval()
-
-    @torch.inference_mode()
-    def predict(model):
-        test = np.arange(len(truth), len(case["lengths"]))[-len(case["answers"]) :]
-        return np.concatenate([model(batch(part)).cpu().numpy() for part in np.array_split(test, 20)])
-
-    return lambda seeds, epochs: [fit_one(seed, epochs) for seed in seeds], predict
-
-
-def read_case(folder, with_problem=True):
-    """The problem imports our training code, which PyTorch's process should not pay for."""
-    case = pickle.loads(Path(folder, "case").read_bytes())
-    return case | ({"problem": pickle.loads(Path(folder, "problem").read_bytes())} if with_problem else {})
 
 
 def child(contender, folder, first, step):
-    case, seeds = read_case(folder, contender == "ours"), range(int(first), SEEDS, int(step))
-    fit, predict = {"ours": ours, "pytorch": pytorch}[contender](case)
+    lesson, seeds = pickle.loads(Path(folder, "lesson").read_bytes()), range(int(first), SEEDS, int(step))
+    if contender == "ours":
+        fit, predict = stacks.ours(lesson, pickle.loads(Path(folder, "problem").read_bytes()))
+    else:
+        fit, predict = stacks.pytorch(lesson)
     fit(seeds[:1], 1)
     started = time.time()
     networks = fit(seeds, EPOCHS)
     ended = time.time()
-    accuracy = [
-        np.mean((case["prior"] + predict(each)).argmax(axis=1) == case["answers"]) for each in networks
-    ]
+    accuracy = [np.mean((lesson.prior + predict(each)).argmax(axis=1) == lesson.answers) for each in networks]
     print(json.dumps({"seconds": ended - started, "ended": ended, "accuracy": accuracy}))
 
 
@@ -127,27 +58,11 @@ def contend(contender, folder, processes=1):
 
 def prepare(task, folder):
     """Write what both contenders read. Returns training's floating-point operations, padding left out."""
-    from blendjax.embedding import table
-    from blendjax.networks import stack
-    from blendjax.training.problem import Problem
-
-    train, test = rows(task, "train"), rows(task, "test")
-    problem = Problem(train, train.classes, test=test)
-    made = table.build(table.settle(CONFIG.blend, train.texts)[0], train.texts)
-    sides = [made.vocabulary.tokenizer(CONFIG.network.max_length)(side) for side in problem.sides]
-    lengths = stack.lengths(stack.sequences(sides, CONFIG.network.max_tokens, made.vectors, np.arange(0)))
-    case = {
-        "sides": sides,
-        "table": made.vectors,
-        "lengths": lengths[: len(sides[0].lengths)],
-        "truth": problem.truth[: len(train)],
-        "prior": problem.prior,
-        "answers": test.truth(train.classes).argmax(axis=1),
-    }
-    for name, value in (("case", case), ("problem", problem)):
+    lesson, problem = stacks.lesson(rows(task, "train"), rows(task, "test"))
+    for name, value in (("lesson", lesson), ("problem", problem)):
         Path(folder, name).write_bytes(pickle.dumps(value))
     # The table is frozen, so the convolution has two products a token and the LSTM three.
-    return 2.0 * (2 * 3 * 75 * 64 + 3 * 128 * 256) * lengths[: len(train)].sum() * SEEDS * EPOCHS
+    return 2.0 * (2 * 3 * 75 * 64 + 3 * 128 * 256) * lesson.lengths.sum() * SEEDS * EPOCHS
 
 
 def run(*tasks):
