@@ -1,4 +1,4 @@
-"""Our trainer and a PyTorch loop on the same batches in float32, each as `fit(seeds, epochs)` and `predict`."""
+"""Our trainer and a PyTorch loop on the same float32 batches: each a `fit(seeds, epochs)` and `predict`."""
 
 from dataclasses import replace
 from typing import NamedTuple

@@ -14,8 +14,8 @@ from sweep_tables import RESULTS, Row, read
 from blendjax.analysis.cartography import AMBIGUOUS_VARIABILITY, EASY_CONFIDENCE
 from blendjax.analysis.skyline import members
 from blendjax.embedding import sides, table
-from blendjax.embedding.merges import standardise
 from blendjax.embedding.spectral import reduce_contextual
+from blendjax.embedding.standard import standardise
 from blendjax.embedding.teacher import Teacher
 from blendjax.errors import InputError
 from blendjax.report.drawing import BLUE, GREY, Plot, short
@@ -64,7 +64,7 @@ def similarities(reduced: bool) -> Plot:
     blend, texts = trial.config.blend, trial.draw.train.texts
     pieces = table.build(blend, texts).vocabulary
     side = sides.in_corpus(pieces, Teacher(blend.teacher[0]), blend.layers, texts, 1, False)
-    full = np.asarray(standardise(side.vectors[side.present]))
+    full = standardise(side.vectors[side.present])
     first, second = np.random.default_rng(0).integers(len(full), size=(2, WORD_PAIRS))
 
     def cosines(vectors: np.ndarray) -> np.ndarray:

@@ -33,6 +33,8 @@ def test_sizes(size, count):
         ({"merge": "plus"}, "log_div"),
         ({"stack": "cnn+gru"}, "'gru'"),
         ({"max_size": "1,5MB"}, "such as 1MB"),
+        ({"shift": 0}, "--shift"),
+        ({"highpass_width": 0}, "--highpass-width"),
         ({"seeds": 0}, "--seeds"),
         ({"dropout": float("nan")}, "--dropout"),
         ({"draws": 3}, "--samples"),

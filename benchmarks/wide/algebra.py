@@ -39,7 +39,7 @@ def cases(inputs):
         for name, formula in MERGES.items():
             work[f"merge {name}"] = partial(merge, name, x, y), "NumPy", partial(_plain_merge, formula, x, y)
         for task, (ours, peer, theirs) in work.items():
-            yield in_python(task, f"{rows:,} x 300", lambda ours=ours: np.asarray(ours()), peer, theirs)
+            yield in_python(task, f"{rows:,} x 300", ours, peer, theirs)
 
 
 def _spectrum(x, name):

@@ -60,7 +60,7 @@ def _in_new_folder(work, record):
 
 
 def _plain_report(record, folder):
-    """The same scores for each seed and baseline, five plots, and the sheet of rows; no page or TensorBoard."""
+    """Scores for each seed and baseline, five plots and the sheet of rows; no page or TensorBoard."""
     import pandas as pd
     from matplotlib import pyplot
     from sklearn import calibration, metrics

@@ -7,12 +7,14 @@ from typing import NamedTuple
 
 import jax
 import jax.numpy as jnp
-from jaxtyping import Array, ArrayLike, Float
+from jaxtyping import Array, Float
 
+from blendjax.embedding import blocks
+from blendjax.embedding.blocks import Matrix
 from blendjax.embedding.names import Merge
-from blendjax.errors import InputError
+from blendjax.embedding.standard import Standard, standardise
 
-Side = Float[Array, "rows _width"]
+Block = Float[Array, "rows _width"]
 
 
 class Constants(NamedTuple):
@@ -21,30 +23,32 @@ class Constants(NamedTuple):
     shift: float
 
 
-def _positive(x: Side, k: Constants) -> Side:
-    """x⁺: each column moved so that its least value is `shift`."""
-    # The compiler may compute x twice with different rounding, which can put x below its own minimum.
-    return jnp.maximum(x - jnp.min(x, axis=0, keepdims=True), 0) + k.shift
+class Side(NamedTuple):
+    """Some rows of a standardised side."""
+
+    x: Block
+    positive: Block
+    """x⁺: each column moved so that its least value, over all rows, is `shift`."""
 
 
-def _cosine(s: Side, c: Side, k: Constants) -> Side:
+def _cosine(s: Side, c: Side, k: Constants) -> Block:
     """√(s² + c² + 2sc·cos θ), as a sum of two squares so that rounding cannot make it negative."""
-    return jnp.hypot(s + c * jnp.cos(k.radians), c * jnp.sin(k.radians))
+    return jnp.sqrt(jnp.square(s.x + c.x * jnp.cos(k.radians)) + jnp.square(c.x * jnp.sin(k.radians)))
 
 
-MERGES: dict[Merge, Callable[[Side, Side, Constants], Side]] = {
-    "add": lambda s, c, k: s + c,
-    "mul": lambda s, c, k: s * c,
-    "div": lambda s, c, k: _positive(s, k) / _positive(c, k),
-    "log_add": lambda s, c, k: jnp.log(_positive(s, k) + _positive(c, k)),
-    "log_mul": lambda s, c, k: jnp.log(_positive(s, k) * _positive(c, k)),
-    "log_div": lambda s, c, k: jnp.log(_positive(s, k) / _positive(c, k)),
-    "alpha": lambda s, c, k: k.alpha * s + (1 - k.alpha) * c,
+MERGES: dict[Merge, Callable[[Side, Side, Constants], Block]] = {
+    "add": lambda s, c, k: s.x + c.x,
+    "mul": lambda s, c, k: s.x * c.x,
+    "div": lambda s, c, k: s.positive / c.positive,
+    "log_add": lambda s, c, k: jnp.log(s.positive + c.positive),
+    "log_mul": lambda s, c, k: jnp.log(s.positive * c.positive),
+    "log_div": lambda s, c, k: jnp.log(s.positive / c.positive),
+    "alpha": lambda s, c, k: k.alpha * s.x + (1 - k.alpha) * c.x,
     "cosine": _cosine,
-    "concat_sc": lambda s, c, k: jnp.hstack([s, c]),
-    "concat_cs": lambda s, c, k: jnp.hstack([c, s]),
-    "static": lambda s, c, k: s,
-    "contextual": lambda s, c, k: c,
+    "concat_sc": lambda s, c, k: jnp.hstack([s.x, c.x]),
+    "concat_cs": lambda s, c, k: jnp.hstack([c.x, s.x]),
+    "static": lambda s, c, k: s.x,
+    "contextual": lambda s, c, k: c.x,
 }
 
 
@@ -57,38 +61,25 @@ def side_widths(name: Merge, dim: int) -> tuple[int, int]:
 
 def merge(
     name: Merge,
-    static: Float[ArrayLike, "rows static"],
-    contextual: Float[ArrayLike, "rows contextual"],
+    static: Matrix,
+    contextual: Matrix,
     *,
     alpha: float = 0.5,
     angle: float = 45.0,
     shift: float = 1.0,
-) -> Float[Array, "rows dim"]:
+) -> Matrix:
     """Standardise both sides, merge them, and standardise the result. `angle` is in degrees."""
-    limits = {"alpha": (alpha, 0, 1), "angle": (angle, -360, 360), "shift": (shift, 1e-6, 1e6)}
-    for setting, (value, low, high) in limits.items():
-        if not low <= value <= high:
-            raise InputError(f"--{setting} is {value}. Choose a value from {low:g} to {high:g}.")
     constants = Constants(float(alpha), math.radians(angle), float(shift))
-    return standardise(_apply(name, standardise(static), standardise(contextual), constants))
+    work = blocks.whole(_merged, Standard.of(static), Standard.of(contextual), constants, name)
+    merged = blocks.mapped(work, work(static[:1], contextual[:1]).shape[1], static, contextual)
+    return standardise(merged, out=merged)
 
 
 @partial(jax.jit, static_argnames="name")
-def _apply(name: Merge, static: Side, contextual: Side, constants: Constants) -> Side:
-    return MERGES[name](static, contextual, constants)
+def _merged(s: Block, c: Block, of_s: Standard, of_c: Standard, k: Constants, name: Merge) -> Block:
+    def side(x: Block, standard: Standard) -> Side:
+        x = standard.applied(x)
+        # The compiler may round x otherwise than its minimum, which can put it below that.
+        return Side(x, jnp.maximum(x - standard.applied(standard.least), 0) + k.shift)
 
-
-@jax.jit
-def standardise(x: Float[ArrayLike, "rows width"]) -> Float[Array, "rows width"]:
-    """Centre each column, then scale the whole matrix to a mean square of 1. Constant input gives zeros.
-
-    One scale serves all columns: PPA after PCA leaves only rounding noise in some, which must stay small.
-    """
-    x = jnp.asarray(x, jnp.float32)
-    # An exact scaling to below 1, so that no sum or square overflows.
-    x = jnp.ldexp(x, -jnp.frexp(jnp.max(jnp.abs(x), initial=0))[1])
-    # Without its first row a constant column is exactly zero, which its rounded mean would not make it.
-    x = x - x[:1]
-    x = x - jnp.mean(x, axis=0, keepdims=True)
-    power = jnp.mean(jnp.square(x))
-    return jnp.where(power > 0, x * jax.lax.rsqrt(power), 0)
+    return MERGES[name](side(s, of_s), side(c, of_c), k)

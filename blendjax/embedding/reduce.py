@@ -1,11 +1,15 @@
 """Principal components, and the post-processing of static vectors that is built from them."""
 
 from functools import partial
+from typing import NamedTuple
 
 import jax
 import jax.numpy as jnp
+import numpy as np
 from jaxtyping import Array, ArrayLike, Float
 
+from blendjax.embedding import blocks
+from blendjax.embedding.blocks import Matrix
 from blendjax.embedding.names import Chain
 from blendjax.errors import InputError
 
@@ -22,7 +26,12 @@ CHAINS: dict[Chain, tuple[str, ...]] = {
 }
 
 # Accelerators round the factors of a product by default, which would blur close components.
-_matmul = partial(jnp.matmul, precision="highest")
+matmul = partial(jnp.matmul, precision="highest")
+
+
+class Moments(NamedTuple):
+    mean: Float[np.ndarray, " width"]
+    covariance: Float[np.ndarray, "width width"]
 
 
 def check_width(width: int, dim: int) -> None:
@@ -30,39 +39,72 @@ def check_width(width: int, dim: int) -> None:
         raise InputError(f"Vectors of width {width} cannot give {dim} dimensions. Choose a lower --dim.")
 
 
-def _centre(x: Float[ArrayLike, "rows width"]) -> Float[Array, "rows width"]:
-    return jnp.subtract(x, jnp.mean(x, axis=0, keepdims=True))
+def moments(x: Matrix) -> Moments:
+    """With NumPy, whose BLAS forms a matrix times its own transpose in half of XLA's time."""
+    pivot = blocks.near_mean(x)
+
+    def products(block: Matrix) -> np.ndarray:
+        moved = np.ones((len(block), block.shape[1] + 1), np.float32)  # The column of ones gives the sums.
+        np.subtract(block, pivot, out=moved[:, 1:])
+        return moved.T @ moved
+
+    found = blocks.mean(products, x)
+    offset, covariance = found[0, 1:], found[1:, 1:] - np.outer(found[0, 1:], found[0, 1:])
+    return Moments((pivot[0] + offset).astype(np.float32), covariance.astype(np.float32))
 
 
-def components(x: Float[ArrayLike, "rows width"]) -> Float[Array, "width width"]:
-    """The covariance's eigenvectors as columns, by falling variance; each largest loading is positive."""
-    centred = _centre(x)
-    vectors = jnp.linalg.eigh(_matmul(centred.T, centred))[1][:, ::-1]
+@jax.jit
+def components(covariance: Float[ArrayLike, "width width"]) -> Float[Array, "width width"]:
+    """The eigenvectors as columns, by falling variance; each largest loading is positive."""
+    vectors = jnp.linalg.eigh(covariance)[1][:, ::-1]
     largest = jnp.take_along_axis(vectors, jnp.argmax(jnp.abs(vectors), axis=0, keepdims=True), axis=0)
     return vectors * jnp.sign(largest)
 
 
-@partial(jax.jit, static_argnames="dim")
-def pca(x: Float[ArrayLike, "rows width"], dim: int) -> Float[Array, "rows dim"]:
+def projected(x: Matrix, mean: Float[np.ndarray, " width"], axes: Float[np.ndarray, "width dim"]) -> Matrix:
+    shift = mean @ axes
+    return blocks.mapped(lambda block: block @ axes - shift, axes.shape[1], x)
+
+
+def pca(x: Matrix, dim: int) -> Float[np.ndarray, "rows dim"]:
     """(x - mean) U, where U holds the `dim` leading components."""
-    check_width(jnp.shape(x)[1], dim)
-    return _matmul(_centre(x), components(x)[:, :dim])
+    return postprocess(x, "pca", dim)
 
 
-@partial(jax.jit, static_argnames="directions")
-def ppa(x: Float[ArrayLike, "rows width"], directions: int = DIRECTIONS) -> Float[Array, "rows width"]:
+def ppa(x: Matrix) -> Matrix:
     """(x - mean)(I - U Uᵀ): the vectors without their mean and their leading components U."""
-    centred, leading = _centre(x), components(x)[:, :directions]
-    return centred - _matmul(_matmul(centred, leading), leading.T)
+    mean, covariance = moments(x)
+    leading = np.asarray(components(covariance))[:, : _directions(len(mean))].copy()
+    return blocks.mapped(blocks.whole(_without, mean, leading), len(mean), x)
 
 
-def postprocess(x: Float[ArrayLike, "rows width"], chain: Chain, dim: int) -> Float[Array, "rows dim"]:
-    """Apply a chain's steps in turn. A chain with no PCA keeps the first `dim` coordinates.
+@jax.jit
+def _without(x: Float[Array, "rows width"], mean: Array, leading: Array) -> Float[Array, "rows width"]:
+    centred = x - mean[None]
+    return centred - matmul(matmul(centred, leading), leading.T)
 
-    PPA removes 7 directions, but never more than half of them, so that narrow vectors are not erased.
+
+def _directions(width: int) -> int:
+    """Never more than half, so that narrow vectors are not erased."""
+    return min(DIRECTIONS, width // 2)
+
+
+def postprocess(x: Matrix, chain: Chain, dim: int) -> Float[np.ndarray, "rows dim"]:
+    """Apply a chain's steps. A chain with no PCA keeps the first `dim` coordinates.
+
+    PPA and PCA only drop and reorder the principal components of `x`, so a whole chain is one projection.
     """
-    vectors = jnp.asarray(x)
-    check_width(vectors.shape[1], dim)
-    for step in CHAINS[chain] if dim else ():
-        vectors = pca(vectors, dim) if step == "pca" else ppa(vectors, min(DIRECTIONS, vectors.shape[1] // 2))
-    return vectors[:, :dim]
+    check_width(x.shape[1], dim)
+    if "pca" not in CHAINS[chain] or not dim:
+        return (ppa(x) if CHAINS[chain] and dim else x)[:, :dim]
+    # The result has `empty` columns of zeros, then these components, then zeros again.
+    kept, empty, width = range(x.shape[1]), 0, x.shape[1]
+    for step in CHAINS[chain]:
+        if step == "pca":
+            kept, empty, width = kept[:dim], 0, dim
+        else:
+            kept, empty = kept[_directions(width) :], _directions(width)
+    mean, covariance = moments(x)
+    axes = np.zeros((len(mean), dim), np.float32)
+    axes[:, empty : empty + len(kept)] = np.asarray(components(covariance))[:, kept]
+    return projected(x, mean, axes)

@@ -10,10 +10,11 @@ from jaxtyping import Float
 from blendjax.config import Blend
 from blendjax.embedding import coverage, sharing, sides, vocabulary
 from blendjax.embedding.cache import Arrays, cached
-from blendjax.embedding.merges import merge, side_widths, standardise
+from blendjax.embedding.merges import merge, side_widths
 from blendjax.embedding.reduce import pca, postprocess
 from blendjax.embedding.sides import Side
 from blendjax.embedding.spectral import reduce_contextual
+from blendjax.embedding.standard import standardise
 from blendjax.embedding.static import Vectors, load_vectors, vector_width
 from blendjax.embedding.teacher import Teacher
 from blendjax.embedding.vocabulary import Vocabulary
@@ -128,7 +129,7 @@ def _blended(blend: Blend, static: Side, contextual: list[Side], sent2vec: Side 
     if not static.present.any():
         raise InputError(f"{blend.static} has no words that the tokeniser can use. Choose other vectors.")
     seen = contextual[0].present if contextual else np.zeros_like(static.present)
-    blocks = [np.asarray(standardise(side.vectors[seen])) for side in contextual if seen.any()]
+    blocks = [standardise(side.vectors[seen]) for side in contextual if seen.any()]
     s, c, kept = (
         static.vectors[static.present],
         np.hstack([np.empty((seen.sum(), 0), np.float32), *blocks]),
@@ -136,17 +137,16 @@ def _blended(blend: Blend, static: Side, contextual: list[Side], sent2vec: Side 
     )
     if blend.merge != "pca":
         static_width, contextual_width = side_widths(blend.merge, blend.dim)
-        s = np.asarray(postprocess(s, blend.postprocess, static_width))
+        s = postprocess(s, blend.postprocess, static_width)
         if contextual_width and blocks:
             spectrum = "none" if blend.spectrum == "sentence_dft" else blend.spectrum
-            narrowed, kept = reduce_contextual(
+            c, kept = reduce_contextual(
                 c, contextual_width, spectrum, blend.select, highpass_width=blend.highpass_width
             )
-            c = np.asarray(narrowed)
         else:
             c = np.zeros((len(c), contextual_width), np.float32)
-    left = sides.scattered(np.asarray(standardise(s)), static.present)
-    right = sides.scattered(np.asarray(standardise(c)) if c.size else c, seen)
+    left = sides.scattered(standardise(s), static.present)
+    right = sides.scattered(standardise(c) if c.size else c, seen)
     random = np.random.default_rng(0)
     left, right = (
         sides.filled(left, right, blend.missing, random),
@@ -161,7 +161,7 @@ def _blended(blend: Blend, static: Side, contextual: list[Side], sent2vec: Side 
         )
     else:
         merged = merge(blend.merge, s, c, alpha=blend.alpha, angle=blend.angle, shift=blend.shift)
-    vectors = sides.scattered(np.asarray(merged), known).vectors
+    vectors = sides.scattered(merged, known).vectors
     if blend.missing in ("static", "sent2vec") and contextual:
         stand_in = sent2vec or static
         vectors = _with_stand_ins(vectors, stand_in, stand_in.present & ~seen, blend)
@@ -174,6 +174,6 @@ def _with_stand_ins(vectors: np.ndarray, side: Side, rows: np.ndarray, blend: Bl
     width = min(vectors.shape[1], side.vectors.shape[1])
     if rows.any():
         narrowed = standardise(postprocess(side.vectors[side.present], blend.postprocess, width))
-        own = sides.scattered(np.asarray(narrowed), side.present).vectors
+        own = sides.scattered(narrowed, side.present).vectors
         vectors[rows] = np.pad(own[rows], ((0, 0), (0, vectors.shape[1] - width)))
     return vectors

@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from numpy.testing import assert_allclose
 
-from blendjax.embedding.merges import MERGES, merge, side_widths, standardise
+from blendjax.embedding.merges import MERGES, merge, side_widths
 from blendjax.embedding.names import Merge
-from blendjax.errors import InputError
+from blendjax.embedding.standard import standardise
 
 SHAPE = (6, 3)
 STATIC, CONTEXTUAL = np.random.default_rng(0).normal(size=(2, *SHAPE)).astype("f4")
@@ -69,9 +69,3 @@ def test_dim_is_the_final_width(name):
     merged = merge(name, STATIC[:, :static], CONTEXTUAL[:, :contextual])
     assert merged.shape == SHAPE
     assert np.mean(np.square(merged)) == pytest.approx(1, abs=1e-5)
-
-
-@pytest.mark.parametrize("setting", [{"shift": 0}, {"alpha": 1.5}, {"angle": float("nan")}])
-def test_impossible_settings_are_refused(setting):
-    with pytest.raises(InputError, match=f"--{next(iter(setting))}"):
-        merge("div", STATIC, CONTEXTUAL, **setting)

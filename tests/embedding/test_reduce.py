@@ -12,7 +12,7 @@ from blendjax.embedding.static import load_vectors
 from blendjax.errors import InputError
 
 RNG = np.random.default_rng(0)
-X = (RNG.normal(size=(500, 24)) * 0.88 ** np.arange(24)) @ np.linalg.qr(RNG.normal(size=(24, 24)))[0] + 2
+X = (RNG.normal(size=(2500, 24)) * 0.88 ** np.arange(24)) @ np.linalg.qr(RNG.normal(size=(24, 24)))[0] + 2
 
 
 def reference_ppa(x):
@@ -40,7 +40,7 @@ def test_a_chain_does_what_its_name_says(chain):
 
 def test_narrow_results_keep_half_their_directions():
     assert np.linalg.matrix_rank(postprocess(X, "ppa_pca_ppa", 4), tol=1e-3) == 2
-    assert postprocess(X, "ppa_pca_ppa", 0).shape == (500, 0)
+    assert postprocess(X, "ppa_pca_ppa", 0).shape == (len(X), 0)
 
 
 def test_too_many_dimensions_are_refused():

@@ -16,7 +16,7 @@ def signals(width):
     rng = np.random.default_rng(width)
     gains = rng.permutation(1.3 ** np.arange(width // 2 + 1))
     gains[[2, 5]] = 0.01, 0.02
-    return (scipy.fft.irfft(scipy.fft.rfft(rng.normal(size=(300, width))) * gains, width) + 9).astype("f4")
+    return (scipy.fft.irfft(scipy.fft.rfft(rng.normal(size=(2500, width))) * gains, width) + 9).astype("f4")
 
 
 def surviving(x, spectrum):
@@ -34,7 +34,7 @@ def test_names_are_the_tables_keys():
     assert (tuple(SPECTRA), tuple(SELECTIONS)) == (get_args(Spectrum), get_args(Selection))
 
 
-@pytest.mark.parametrize(("spectrum", "width"), [("dft", 16), ("dct", 16), ("highpass", 15)])
+@pytest.mark.parametrize(("spectrum", "width"), [("dft", 16), ("dct", 16), ("dct", 15), ("highpass", 15)])
 def test_loading_choice_equals_scipy_and_scikit_learn(spectrum, width):
     x = signals(width)
     kept, _, columns = surviving(x, spectrum)
@@ -82,8 +82,6 @@ def test_random_takes_distinct_coordinates_by_seed():
 def test_impossible_settings_are_refused():
     with pytest.raises(InputError, match="--dim"):
         reduce_contextual(signals(16), 17)
-    with pytest.raises(InputError, match="high-pass width"):
-        reduce_contextual(signals(16), 4, "highpass", highpass_width=0)
 
 
 @pytest.mark.parametrize("tokens", [1, 7, 32, 33])

@@ -165,7 +165,7 @@ def _distilled(
     """The unlabelled words' probabilities, from taggers that also see the teacher's vectors in context."""
     parts, teacher = problem.parts, Teacher(config.blend.teacher[0])
     vectors = [in_context(teacher, part.treebank.words) for part in parts.values()]
-    narrow = np.asarray(pca(np.concatenate(vectors, dtype=np.float32), min(WIDTH, teacher.width)))
+    narrow = pca(np.concatenate(vectors, dtype=np.float32), min(WIDTH, teacher.width))
     by_part = np.split(narrow / (narrow.std() or 1), np.cumsum(list(map(len, vectors)))[:-1])
     context = np.concatenate([part.spread(each) for part, each in zip(parts.values(), by_part, strict=True)])
     inputs = prepared.inputs._replace(context=jax.device_put(pad_rows(context)))
