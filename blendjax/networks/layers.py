@@ -1,10 +1,8 @@
 """The layers of a stack. Each maps states to states, and keeps them zero on padding."""
 
 from collections.abc import Callable
-from functools import partial
 from typing import NamedTuple
 
-import jax
 import jax.numpy as jnp
 import numpy as np
 from flax import nnx
@@ -12,6 +10,7 @@ from jaxtyping import Array, Bool, Float
 from numpy.random import Generator
 
 from blendjax.networks import loops
+from blendjax.networks.attention import Weights, attend
 from blendjax.networks.loops import States, Steps
 
 
@@ -78,21 +77,12 @@ class Attention(nnx.Module):
         self.width = inputs
 
     def __call__(self, x: States, padding: Padding) -> States:
-        # The cost is quadratic, so each batch takes the shortest of a few lengths that holds it.
-        lengths = sorted({min(len(x), length) for length in (24, 48, len(x))})
-        branches = [partial(_attend, length=length) for length in lengths]
-        choose = partial(jax.lax.switch, sum(padding.steps > length for length in lengths), branches)
-        # Recomputed for the gradient: saved states would be allocated for all branches, taken or not.
-        return jax.checkpoint(choose)(self.projections, x, padding.texts)
-
-
-def _attend(projections: Affine, x: States, texts: Bool[Array, "time texts rows"], length: int) -> States:
-    q, k, v = jnp.split(projections(x[:length].swapaxes(0, 1)), 3, axis=-1)
-    own = texts[:length].transpose(2, 0, 1)
-    visible = (own[:, :, None] & own[:, None]).any(axis=-1)
-    scores = jnp.where(visible, q @ k.swapaxes(1, 2) * q.shape[-1] ** -0.5, -1e30)
-    mixed = (jax.nn.softmax(scores) * visible) @ v
-    return x.at[:length].add(mixed.swapaxes(0, 1))
+        wq, wk, wv = jnp.split(self.projections.kernel[...], 3, axis=1)
+        bq, _, bv = jnp.split(self.projections.bias[...], 3)
+        # q kᵀ is (q wkᵀ) xᵀ up to a constant in each row, which softmax ignores. So no key is ever formed.
+        keys = wk.T * self.width**-0.5
+        texts = (padding.texts * jnp.arange(1, padding.texts.shape[1] + 1)[None, :, None]).sum(axis=1)
+        return attend(x, Weights(wq @ keys, bq @ keys, wv, bv), texts, padding.steps)
 
 
 Layer = CNN | LSTM | BiLSTM | Attention

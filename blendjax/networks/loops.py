@@ -5,7 +5,10 @@ nothing on the padding beyond. Reverse-mode differentiation cannot go through su
 rules. Arrays are time-major: a step reads and writes one block that fits the processor's cache.
 """
 
+import math
+from collections.abc import Callable
 from functools import partial
+from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
@@ -17,6 +20,8 @@ Mask = Bool[Array, "time rows"]
 Steps = Int[Array, ""]
 
 WINDOW = 3
+BLOCK = 4
+"""Steps in one matrix product, where none needs the one before."""
 
 
 def _at(x: Array, t: Array) -> Array:
@@ -25,6 +30,28 @@ def _at(x: Array, t: Array) -> Array:
 
 def _put(x: Array, t: Array, value: Array) -> Array:
     return lax.dynamic_update_index_in_dim(x, value, t, 0, allow_negative_indices=False)
+
+
+class _Block(NamedTuple):
+    """A few steps, with their rows end to end."""
+
+    start: Array
+    size: int
+
+    def of(self, x: States) -> Array:
+        steps = lax.dynamic_slice_in_dim(x, self.start, self.size, allow_negative_indices=False)
+        return steps.reshape(-1, *x.shape[2:])
+
+    def put(self, x: States, value: Array) -> States:
+        value = value.reshape(self.size, *x.shape[1:])
+        return lax.dynamic_update_slice_in_dim(x, value, self.start, 0, allow_negative_indices=False)
+
+
+def _in_blocks(time: int, steps: Steps, work: Callable[[_Block, Any], Any], first: Any) -> Any:
+    size = math.gcd(time, BLOCK)
+    return lax.fori_loop(
+        0, (steps + size - 1) // size, lambda n, carry: work(_Block(n * size, size), carry), first
+    )
 
 
 def _window(x: States, t: Array) -> Float[Array, "rows window*width"]:
@@ -100,14 +127,14 @@ def _lstm_forward(x: States, kernel: Array, bias: Array, mask: Mask, steps: Step
 
 def _lstm_backward(reverse: bool, saved: tuple, dhs: States) -> tuple:
     x, kernel, mask, steps, hs, cs, gates = saved
-    width, transposed = x.shape[2], kernel.T
+    from_inputs, from_hidden = jnp.split(kernel.T, [x.shape[2]], axis=1)
 
     def step(index: Array, carry: tuple) -> tuple:
-        dh, dc, dx, dkernel, dbias = carry
+        dh, dc, own, dzs = carry
         t = index if reverse else steps - 1 - index
         before = jnp.clip(t + 1 if reverse else t - 1, 0, len(x) - 1)
-        h_before, c_before = (jnp.where(index < steps - 1, _at(states, before), 0) for states in (hs, cs))
-        i, o, f, g = jnp.split(_at(gates, t), 4, axis=1)
+        c_before = jnp.where(index < steps - 1, _at(cs, before), 0)
+        i, o, f, g = jnp.split(own, 4, axis=1)
         squashed = jnp.tanh(_at(cs, t))
         dh = dh + _at(dhs, t)
         dc = jnp.where(_at(mask, t)[:, None], dc + dh * o * (1 - squashed**2), 0)
@@ -120,13 +147,29 @@ def _lstm_backward(reverse: bool, saved: tuple, dhs: States) -> tuple:
             ],
             axis=1,
         )
-        back = dz @ transposed
-        dkernel += jnp.concatenate([_at(x, t), h_before], axis=1).T @ dz
-        return back[:, width:], dc * f, _put(dx, t, back[:, :width]), dkernel, dbias + dz
+        # The gradients take the gates' place. Reading the next gates first would make the compiler copy them.
+        dzs = _put(dzs, t, dz)
+        return _at(dzs, jnp.minimum(t, steps)) @ from_hidden, dc * f, _at(dzs, before), dzs
 
-    start = jax.tree.map(jnp.zeros_like, (hs[0], cs[0], x, kernel, gates[0]))
-    _, _, dx, dkernel, dbias = lax.fori_loop(0, steps, step, start)
-    return dx, dkernel, dbias.sum(axis=0), None, None
+    dzs = lax.fori_loop(
+        0,
+        steps,
+        step,
+        (jnp.zeros_like(hs[0]), jnp.zeros_like(cs[0]), _at(gates, 0 if reverse else steps - 1), gates),
+    )[3]
+    earlier = lax.pad(hs, 0.0, [(-1, 1, 0) if reverse else (1, -1, 0), (0, 0, 0), (0, 0, 0)])
+
+    def to_weights(block: _Block, sums: tuple) -> tuple:
+        dz = block.of(dzs)
+        return sums[0] + jnp.hstack([block.of(x), block.of(earlier)]).T @ dz, sums[1] + dz.sum(axis=0)
+
+    dkernel, dbias = _in_blocks(
+        len(x), steps, to_weights, (jnp.zeros_like(kernel), jnp.zeros_like(kernel[0]))
+    )
+    dx = _in_blocks(
+        len(x), steps, lambda block, dx: block.put(dx, block.of(dzs) @ from_inputs), jnp.zeros_like(x)
+    )
+    return dx, dkernel, dbias, None, None
 
 
 lstm.defvjp(_lstm_forward, _lstm_backward)

@@ -11,7 +11,7 @@ from blendjax.networks.loops import max_over_time
 from blendjax.networks.names import KINDS, paper_stacks, parse_stack
 
 LENGTHS = np.array([5, 1, 3])
-TIME, WIDTH = 8, 4
+TIME, WIDTH = 28, 4  # Long enough that attention takes a shorter length.
 MASK = np.arange(TIME)[:, None] < LENGTHS
 
 
