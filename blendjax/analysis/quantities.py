@@ -11,6 +11,7 @@ from blendjax.errors import InputError
 _MISSING = frozenset(["", "-", "--", "–", "—", "?", "na", "n/a", "#n/a", "nan", "none", "null"])
 _BYTES = {"b": 1, "kb": 10**3, "mb": 10**6, "gb": 10**9, "kib": 2**10, "mib": 2**20, "gib": 2**30}
 _UNITS: dict[str, int | Decimal] = {"": 1, "%": Decimal("0.01"), **_BYTES}
+_PLAIN = re.compile(r"-?[0-9]+(?:\.[0-9]+)?")
 _NUMBERS = {
     mark: re.compile(
         rf"([+-]?)([1-9]\d{{0,2}}(?:[{groups} '’]\d{{3}})+|\d*)"
@@ -38,6 +39,8 @@ def quantity(text: str, decimal: str = ".") -> float | None:
 
 def column(name: str, cells: Sequence[str], places: Sequence[str], decimal: str | None) -> list[float]:
     """A column's values, all read with one decimal mark. `places` name each cell's file and line."""
+    if decimal != "," and all(map(_PLAIN.fullmatch, cells)):
+        return list(map(float, cells))
     readings = {mark: [quantity(cell, mark) for cell in cells] for mark in decimal or ".,"}
     mark = min(readings, key=lambda mark: readings[mark].count(None))
     values = readings[mark]

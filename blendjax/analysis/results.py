@@ -15,7 +15,7 @@ from blendjax.data.formats import open_table
 from blendjax.data.labels import label_key
 from blendjax.data.options import Reading
 from blendjax.data.output import printable, some
-from blendjax.data.table import Row, filled
+from blendjax.data.table import Row, find_column
 from blendjax.errors import InputError
 
 _RUN_FIGURES = ("accuracy", "macro_f1", "mcc", "ece", "log_loss", "model_bytes", "texts_per_second")
@@ -32,18 +32,12 @@ class Results:
     """Each row's file and line, for messages."""
 
     def find(self, name: str) -> int:
-        """A column by its exact name, its name in other case or spacing, or its number from 1."""
-        exact = [index for index, title in enumerate(self.header) if title == name]
-        found = exact or [
-            index for index, title in enumerate(self.header) if names.key(title) == names.key(name)
-        ]
+        found = find_column(self.header, name)
         if len(found) > 1:
             numbers = some([index + 1 for index in found])
             raise InputError(f"{self.source} has several columns {name!r}. Give one's number: {numbers}.")
         if found:
             return found[0]
-        if name.isdecimal() and 1 <= int(name) <= len(self.header):
-            return int(name) - 1
         raise InputError(
             f"{self.source} has no column {name!r}. Choose from: {printable(some(self.header, 60))}."
         )
@@ -58,7 +52,8 @@ class Results:
         joined = [", ".join(cells) for cells in zip(*map(self.texts, by), strict=True)] or [""] * len(
             self.rows
         )
-        return [spellings.setdefault(label_key(group), group) for group in joined]
+        first = {group: spellings.setdefault(label_key(group), group) for group in dict.fromkeys(joined)}
+        return [first[group] for group in joined]
 
     @property
     def ends_in_summary(self) -> bool:
@@ -100,10 +95,10 @@ def _table(path: Path, expected: Sequence[str], options: Reading) -> Results:
     with open_table(path, options, Layout(tuple(expected)), labelled=True, whole=True) as table:
         width = len(table.header)
         for line, row in (pair for block in table.blocks for pair in zip(*block, strict=True)):
-            if not filled(row) or [cell.strip() for cell in row] == table.header:
+            if not any(cells := list(map(str.strip, row))) or cells == table.header:
                 continue
             place = f"{table.source}, {table.unit} {line}"
-            if len(row) < width or filled(row[width:]):
+            if len(row) < width or any(cells[width:]):
                 raise InputError(
                     f"{place}, has {len(row)} cells where the table has {width}. Leave a missing value's "
                     "cell empty, and put quotes round a cell that contains the separator."

@@ -1,35 +1,19 @@
 """`blendjax predict`: labels for new texts."""
 
-import io
-import json
-import logging
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Literal, TextIO
 
 import tyro
 
 from blendjax.cli import parse
-from blendjax.data.conllu import Sentence, in_batches, stream_any
 from blendjax.data.options import Reading
-from blendjax.data.output import csv_writer, printable
-from blendjax.data.stream import Stream, stream
 from blendjax.errors import InputError
-from blendjax.runtime.file import locate
-from blendjax.runtime.model import load
-from blendjax.runtime.results import Results, Wanted
-from blendjax.runtime.tagger import TaggerModel
+from blendjax.runtime.wanted import Wanted
 from blendjax.storage import atomic, check_target
-
-log = logging.getLogger(__name__)
-
-_DOUBTS = {
-    "no_evidence": "were empty or wholly unknown, and got the largest class",
-    "truncated": "were longer than the model reads",
-}
 
 
 @dataclass(frozen=True)
@@ -54,66 +38,29 @@ class Arguments:
 
 
 def main(argv: list[str]) -> None:
-    arguments = parse(Arguments, "predict", argv)
-    path, out = locate(arguments.model), arguments.out
+    # The parser would take a fifth of the time of a short prediction.
+    plain = len(argv) == 2 and not any(word.startswith("-") and word != "-" for word in argv)
+    arguments = Arguments(argv[0], argv[1]) if plain else parse(Arguments, "predict", argv)
+
+    from blendjax.runtime import labelling
+    from blendjax.runtime.file import locate
+    from blendjax.runtime.model import Model, load
+
+    path, out, reading = locate(arguments.model), arguments.out, arguments.reading
     if out:
         check_target(out, arguments.overwrite, [path, arguments.file])
     as_csv = (arguments.format or ("jsonl" if out and out.suffix.lower() == ".jsonl" else "csv")) == "csv"
-    model = load(path)
-    if isinstance(model, TaggerModel):
-        return _tag(model, arguments)
-    results = Results(model, arguments.wanted, as_text=as_csv)
-    with (
-        _output(out) as file,
-        stream(arguments.file, arguments.reading, like=model.layout, pairs=model.paired) as rows,
-    ):
-        header = _header(rows.header, results.names)
-        (_write_csv if as_csv else _write_jsonl)(file, header, rows, results)
-    for flag, meaning in _DOUBTS.items():
-        if results.counts[flag] and not arguments.wanted.flags:
-            log.warning("%s of the texts %s. --flags marks them.", f"{results.counts[flag]:,}", meaning)
-
-
-def _tag(model: TaggerModel, arguments: Arguments) -> None:
-    reading = replace(arguments.reading, encoding=None)
-    if arguments.format or arguments.wanted != Wanted() or reading != Reading():
-        raise InputError("A tagger takes only --out, --overwrite and --encoding. Leave the other flags out.")
-    with _output(arguments.out) as file:
-        if isinstance(file, io.TextIOWrapper):
-            file.reconfigure(newline="")
-        for batch in in_batches(stream_any(arguments.file, model.classes_, arguments.reading.encoding)):
-            tags = model.predict([sentence.words for sentence in batch])
-            file.write("".join(map(Sentence.written, batch, tags)))
-
-
-def _header(given: list[str], added: list[str]) -> list[str]:
-    """The input's columns give way to ours, and to each other, so that no name has two meanings."""
-    taken, header = set(added), []
-    for name in given:
-        new = name
-        while new in taken or (new != name and new in given):
-            new = f"input_{new}"
-        if new != name:
-            log.warning(printable(f"The input's column {name!r} is written as {new!r}."))
-        taken.add(new)
-        header.append(new)
-    return header + added
-
-
-def _write_csv(file: TextIO, header: list[str], batches: Stream, results: Results) -> None:
-    writer = csv_writer(file)
-    writer.writerow(header)
-    for batch in batches:
-        writer.write_columns([*batch.columns, *results.columns(batch.inputs).values()])
-
-
-def _write_jsonl(file: TextIO, header: list[str], batches: Stream, results: Results) -> None:
-    encode = json.JSONEncoder(ensure_ascii=False).encode
-    for batch in batches:
-        rows = zip(*batch.columns, *results.columns(batch.inputs).values(), strict=True)
-        text = "".join([encode(dict(zip(header, row, strict=True))) + "\n" for row in rows])
-        # JSON allows these inside a string, but many readers end a line there.
-        file.write(text.replace("\x85", "\\u0085").replace("\u2028", "\\u2028").replace("\u2029", "\\u2029"))
+    with _output(out) as file:
+        if isinstance(model := load(path), Model):
+            labelling.label(model, arguments.file, reading, file, arguments.wanted, as_csv)
+        elif (
+            arguments.format or arguments.wanted != Wanted() or reading != Reading(encoding=reading.encoding)
+        ):
+            raise InputError(
+                "A tagger takes only --out, --overwrite and --encoding. Leave the other flags out."
+            )
+        else:
+            labelling.tag(model, arguments.file, reading.encoding, file)
 
 
 @contextmanager

@@ -58,7 +58,7 @@ def main(argv: list[str]) -> None:
 
     from blendjax.analysis import results, tradeoff
     from blendjax.data.options import Reading
-    from blendjax.data.output import csv_writer, printable
+    from blendjax.data.output import CsvWriter, printable
 
     reading = Reading(
         encoding=arguments.encoding, separator=arguments.separator, sheet=arguments.sheet, header="yes"
@@ -72,7 +72,7 @@ def main(argv: list[str]) -> None:
 
         plot(weighed, len(minimize)).save(arguments.plot, Path(f"{arguments.plot}.csv"))
 
-    writer = csv_writer(sys.stdout)
+    writer = CsvWriter(sys.stdout)
     if arguments.counts:
         writer.writerows([("name", "groups"), *weighed.counts.items()])
     else:

@@ -12,7 +12,6 @@ from blendjax.cli import parse
 from blendjax.config import Config, configure, read_toml
 from blendjax.data.options import is_conllu
 from blendjax.errors import InputError
-from blendjax.runs import folder as folders
 
 Switch = Annotated[bool, tyro.conf.FlagCreatePairsOff]
 
@@ -50,6 +49,8 @@ def main(argv: list[str]) -> None:
         arguments = _parse({"task": "tag"} | settings | chosen, argv)
     out = arguments.out
     if arguments.resume:
+        from blendjax.runs import folder as folders
+
         out = out or folders.newest_unfinished(folders.default_name(arguments.file))
         if out and (saved := folders.working(out) / folders.CONFIG).exists():
             arguments = _parse(read_toml(saved) | settings, argv)

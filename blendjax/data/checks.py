@@ -38,7 +38,7 @@ def check_trainable(examples: Examples) -> None:
             f"{source} has {len(counts):,} classes{where}; the limit is {limits.MAX_CLASSES:,}. "
             f"Merge or drop the rarest.{advice}"
         )
-    if len(np.unique(fingerprints(examples))) == 1:
+    if all(len(np.unique(fingerprints(rows))) == 1 for rows in (examples.take([0, -1]), examples)):
         raise InputError(
             f"{source} has the same text on every row. Choose another column with --text-column."
         )

@@ -1,5 +1,6 @@
 """Which columns hold the texts and the label: by flag, by the model's names, or by name and content."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import permutations
@@ -8,8 +9,11 @@ from blendjax.data import names
 from blendjax.data.examples import Layout
 from blendjax.data.labels import label_key
 from blendjax.data.options import Reading
-from blendjax.data.table import Row, Table
+from blendjax.data.table import Row, Table, find_column
 from blendjax.errors import InputError
+
+_UNSPACED = re.compile("[^\0-\u0dff]")
+"""Chinese, Japanese and Thai put no spaces between words, which are about two characters long."""
 
 
 @dataclass(frozen=True)
@@ -117,8 +121,7 @@ def _describe(index: int, name: str, cells: list[str]) -> _Column:
     values = [value for cell in cells if (value := cell[:300].strip())]
     distinct = len(set(map(label_key, set(values))))
     some = values[:: len(values) // 200 + 1]
-    # Chinese, Japanese and Thai put no spaces between words, which are about two characters long.
-    lengths = [max(len(value.split()), sum(char >= "\u0e00" for char in value) // 2) for value in some]
+    lengths = [max(len(value.split()), len(_UNSPACED.findall(value)) // 2) for value in some]
     codes = [
         length == 1 and (any(map(str.isdigit, value)) or "@" in value or "://" in value)
         for value, length in zip(some, lengths, strict=True)
@@ -146,20 +149,14 @@ def _is_structure(value: str) -> bool:
 
 
 def _position(table: Table, wanted: str) -> int | None:
-    exact = [index for index, name in enumerate(table.header) if name == wanted]
-    found = exact or [
-        index for index, name in enumerate(table.header) if names.key(name) == names.key(wanted)
-    ]
+    found = find_column(table.header, wanted)
     if len(found) > 1:
         numbers = " or ".join(str(index + 1) for index in found)
         raise InputError(
             f"{table.source} has several columns named {wanted!r}. "
             f"Choose by number, {numbers}, with --text-column or --label-column."
         )
-    if found:
-        return found[0]
-    numbered = [index for index in range(len(table.header)) if str(index + 1) == wanted]
-    return numbered[0] if numbered else None
+    return found[0] if found else None
 
 
 def _required(table: Table, wanted: str, flag: str) -> int:

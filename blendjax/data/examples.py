@@ -53,8 +53,11 @@ class Examples:
         """A (rows, classes) array of booleans. A label outside `classes` marks nothing."""
         column = {label: index for index, label in enumerate(classes)}
         marks = np.zeros((len(self), len(classes)), bool)
-        for row, labels in enumerate(self.labels or ()):
-            marks[row, [column[label] for label in labels if label in column]] = True
+        rows = enumerate(self.labels or ())
+        marks.put(
+            [row * len(classes) + column[label] for row, own in rows for label in own if label in column],
+            True,
+        )
         return marks
 
     def take(self, rows: Iterable[int]) -> Self:

@@ -17,7 +17,10 @@ _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udf
 
 
 class CsvWriter:
-    """Not `csv.writer`: before Python 3.13 that leaves a carriage return bare if lines end in a line feed."""
+    """Its cells cannot become formulas. Plain numbers stay as they are.
+
+    Not `csv.writer`: before Python 3.13 that leaves a carriage return bare if lines end in a line feed.
+    """
 
     def __init__(self, file: TextIO) -> None:
         self._file = file
@@ -33,11 +36,6 @@ class CsvWriter:
     def write_columns(self, columns: Sequence[Sequence[str]]) -> None:
         """Like `writerows` on two or more columns, and several times as fast."""
         self._file.write("\n".join([*map(",".join, zip(*map(_cells, columns), strict=True)), ""]))
-
-
-def csv_writer(file: TextIO) -> CsvWriter:
-    """A CSV writer whose cells cannot become formulas. Plain numbers stay as they are."""
-    return CsvWriter(file)
 
 
 def printable(text: str) -> str:

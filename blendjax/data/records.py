@@ -1,52 +1,56 @@
 """JSON, JSON Lines and Parquet: formats whose rows name their own fields."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
-from blendjax.data.table import BLOCK_ROWS, Row, Table, in_blocks
+from blendjax.data.table import BLOCK_ROWS, Grid, Table, in_blocks
 from blendjax.data.text import check_size
 from blendjax.errors import InputError
 
 # Numbers stay as typed. NaN is how pandas writes a missing value.
 _JSON = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None, strict=False)
+_INVALID = object()
 
 
 def read_json(source: str, lines: Iterator[str]) -> Table:
     """JSON Lines or one JSON document, whichever the content is."""
-    numbered = ((number, line) for number, line in enumerate(lines, 1) if line.strip())
+    numbered = ((number, line) for number, line in enumerate(lines, 1) if not line.isspace())
     head = list(islice(numbered, 2))
-    if len(head) == 2 and _parses(head[0][1]):
-        records = ((number, _parse(source, line, number)) for number, line in chain(head, numbered))
-        return _tabulate(source, records, "line")
-    if not head:
-        return _tabulate(source, iter(()), "line")
+    if not head or (len(head) == 2 and _parsed(head[0][1]) is not _INVALID):
+        blocks = in_blocks(chain(head, numbered))
+        return _tabulate(
+            source, ((numbers, _each_line(source, numbers, own)) for numbers, own in blocks), "line"
+        )
     (first, text), (last, more) = head[0], head[-1] if head[1:] else (head[0][0] + 1, "")
     document = _parse(source, text + "\n" * (last - first - 1) + more + "".join(lines), first)
-    return _tabulate(source, enumerate(_records_in(source, document), 1), "record")
+    return _tabulate(source, in_blocks(enumerate(_records_in(source, document), 1)), "record")
 
 
 def read_parquet(path: Path, *, whole: bool) -> Table:
     import pyarrow
     import pyarrow.parquet
 
-    def rows() -> Iterator[Row]:
+    def parts() -> Iterator[Any]:
+        """The header, then the blocks."""
         try:
             with pyarrow.parquet.ParquetFile(path) as file:
                 if whole:
                     groups = map(file.metadata.row_group, range(file.num_row_groups))
                     check_size(path, sum(group.total_byte_size for group in groups), file.metadata.num_rows)
                 yield file.schema_arrow.names
+                start = 1
                 for batch in file.iter_batches(BLOCK_ROWS, use_threads=False):
-                    columns = [map(as_cell, column.to_pylist()) for column in batch.columns]
-                    yield from map(list, zip(*columns, strict=True))
+                    columns = [_as_cells(column.to_pylist()) for column in batch.columns]
+                    yield range(start, start := start + len(batch)), Grid(columns)
         except (pyarrow.ArrowException, OSError, UnicodeError, OverflowError) as error:
             raise InputError(f"{path} cannot be read as Parquet ({error}). Export it again.") from error
 
-    found = rows()
-    return Table(str(path), next(found), in_blocks(enumerate(found, 1)), unit="row")
+    found = parts()
+    return Table(str(path), next(found), filter(itemgetter(1), found), unit="row")
 
 
 def as_cell(value: Any) -> str:
@@ -62,12 +66,23 @@ def as_cell(value: Any) -> str:
     return value if value.isascii() else value.encode(errors="replace").decode()
 
 
-def _parses(line: str) -> bool:
+def _as_cells(values: Iterable[Any]) -> list[str]:
+    return [value if type(value) is str and value.isascii() else as_cell(value) for value in values]
+
+
+def _parsed(text: str) -> Any:
     try:
-        _JSON.decode(line)
+        return _JSON.decode(text)
     except (ValueError, RecursionError):
-        return False
-    return True
+        return _INVALID
+
+
+def _each_line(source: str, numbers: Sequence[int], lines: list[str]) -> list[Any]:
+    """All in one call. If that fails, one by one, to say which is at fault."""
+    records = _parsed(f"[{','.join(lines)}]")
+    if records is not _INVALID and len(records) == len(lines):
+        return records
+    return [_parse(source, line, number) for number, line in zip(numbers, lines, strict=True)]
 
 
 def _parse(source: str, text: str, line: int) -> Any:
@@ -115,11 +130,14 @@ def _fields(record: Any) -> dict[str, Any]:
     return {"text": record}
 
 
-def _tabulate(source: str, records: Iterator[tuple[int, Any]], unit: str) -> Table:
-    head = list(islice(records, BLOCK_ROWS))
-    keys = list({key: None for _, record in head for key in _fields(record)})
-    rows = (
-        (line, list(map(as_cell, map(_fields(record).get, keys)))) for line, record in chain(head, records)
-    )
-    named = not any(isinstance(record, list) for _, record in head)
-    return Table(source, list(map(as_cell, keys)), in_blocks(rows), named, unit)
+def _tabulate(source: str, blocks: Iterator[tuple[Sequence[int], list[Any]]], unit: str) -> Table:
+    """The first block's keys are the columns."""
+    numbers, head = next(blocks, ((), []))
+    keys = list({key: None for record in head for key in _fields(record)})
+
+    def grid(records: list[Any]) -> Grid:
+        fields = list(map(_fields, records))
+        return Grid([_as_cells([each.get(key) for each in fields]) for key in keys])
+
+    grids = ((own, grid(records)) for own, records in chain([(numbers, head)], blocks) if keys)
+    return Table(source, _as_cells(keys), grids, not any(isinstance(record, list) for record in head), unit)

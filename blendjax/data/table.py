@@ -4,11 +4,13 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
+from typing import TypeVar
 
 from blendjax.data import names
 from blendjax.data.labels import label_key
 from blendjax.errors import InputError
 
+T = TypeVar("T")
 Row = list[str]
 BLOCK_ROWS = 1000
 _TITLE_ROWS = 30
@@ -21,7 +23,7 @@ class Grid:
     columns: list[list[str]]
 
     def __len__(self) -> int:
-        return len(self.columns[0])
+        return len(self.columns[0]) if self.columns else 0
 
     def __iter__(self) -> Iterator[Row]:
         return map(list, zip(*self.columns, strict=True))
@@ -44,19 +46,27 @@ class Table:
     notes: list[str] = field(default_factory=list)
 
 
-def in_blocks(numbered: Iterable[tuple[int, Row]]) -> Iterator[Block]:
+def in_blocks(numbered: Iterable[tuple[int, T]]) -> Iterator[tuple[Sequence[int], list[T]]]:
     numbered = iter(numbered)
     while block := list(islice(numbered, BLOCK_ROWS)):
         yield [line for line, _ in block], [row for _, row in block]
 
 
 def filled(row: Row) -> int:
-    return sum(1 for cell in row if cell.strip())
+    return len(row) - list(map(str.strip, row)).count("")
 
 
 def usual_width(rows: Iterable[Row]) -> int:
     widths = Counter(len(row) for row in rows if filled(row))
     return max(widths, key=lambda width: (widths[width], width), default=1)
+
+
+def find_column(header: Row, wanted: str) -> list[int]:
+    """The columns of that name; or else of that name in other case or spacing; or else of that number."""
+    for spelled, key in ((header, wanted), (map(names.key, header), names.key(wanted))):
+        if found := [index for index, name in enumerate(spelled) if name == key]:
+            return found
+    return [index for index in range(len(header)) if str(index + 1) == wanted]
 
 
 def column_names(header: Row) -> Row:

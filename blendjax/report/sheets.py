@@ -10,7 +10,7 @@ from blendjax.analysis.cartography import DataMap
 from blendjax.analysis.next_rows import margins, next_rows
 from blendjax.analysis.record import Record
 from blendjax.data.examples import Examples
-from blendjax.data.output import csv_writer
+from blendjax.data.output import CsvWriter
 from blendjax.data.splits import fingerprints
 from blendjax.storage import atomic
 
@@ -19,10 +19,9 @@ Row = dict[str, object]
 
 def write_csv(path: Path, header: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
     with atomic(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
-        writer = csv_writer(file)
+        writer = CsvWriter(file)
         writer.writerow(header)
-        for row in rows:
-            writer.writerow(row)
+        writer.writerows(rows)
 
 
 def suspects(record: Record, mapped: DataMap) -> list[Row]:

@@ -39,9 +39,10 @@ def match(first: Tokens, second: Tokens, codes: np.ndarray, scales: np.ndarray, 
         cosines = codes.take(a, axis=0) @ codes.take(b, axis=0).swapaxes(1, 2)
         # With the rows last, every step below runs along contiguous memory.
         cosines = np.ascontiguousarray(cosines.transpose(1, 2, 0))
-        cosines *= scales[a.T][:, None] * scales[b.T]
+        a, b = np.ascontiguousarray(a.T, np.int32), np.ascontiguousarray(b.T, np.int32)
+        cosines *= scales.take(a)[:, None] * scales.take(b)
         # A piece that has no vector still matches itself.
-        cosines[(a.T[:, None] == b.T) & (b.T > 0)] = 1
+        cosines[a[:, None] == np.where(b, b, -1)] = 1
         runs = np.zeros_like(cosines)
         np.minimum(cosines[1:, 1:], cosines[:-1, :-1], out=runs[1:, 1:])
         for side, matches, mask, axis in ((first, found[0], a_mask, 1), (second, found[1], b_mask, 0)):

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
-from unicodedata import normalize
+from unicodedata import is_normalized, normalize
 
 import model2vec_rs
 import numpy as np
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 START, UNKNOWN = "qxq", "[UNK]"
 """Pieces 0 and 1. Every text is read after the word `START`: no text is empty, and in a batch laid end to end
 it also marks the end of the text before. Words that cannot be spelled with the pieces are left out."""
+_PREFIX = f"{START} "
 
 
 class Tokens(NamedTuple):
@@ -60,6 +61,11 @@ def first_rows(sides: Sequence[Tokens], count: int) -> Tokens:
     return Tokens(ids, np.append(0, np.concatenate([side.lengths[:count] for side in sides]).cumsum()))
 
 
+def _nfkc(text: str) -> str:
+    """In two steps: Python composes slowly, and NFC first checks whether there is anything to compose."""
+    return normalize("NFC", normalize("NFKD", text))
+
+
 class Tokenizer:
     """NFKC, lower case, then WordPiece. It reads the first `max_length` characters of each text."""
 
@@ -68,7 +74,8 @@ class Tokenizer:
 
     def __call__(self, texts: Iterable[str]) -> Tokens:
         limit = self.max_length
-        marked = [normalize("NFKC", START + " " + text[:limit]) for text in texts]
+        cut = [_PREFIX + text[:limit] for text in texts]
+        marked = [text if is_normalized("NFKC", text) else _nfkc(text) for text in cut]
         try:
             ids, offsets = self._core.tokenize(marked)
         except TypeError:  # A lone surrogate, which UTF-8 cannot hold.

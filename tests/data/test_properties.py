@@ -16,7 +16,7 @@ from blendjax.data.cells import split_rows
 from blendjax.data.conllu import read_sentences
 from blendjax.data.examples import Layout
 from blendjax.data.options import Reading
-from blendjax.data.output import GUARD, csv_writer, printable
+from blendjax.data.output import GUARD, CsvWriter, printable
 from blendjax.data.reader import read
 from blendjax.data.stream import stream
 from blendjax.errors import InputError
@@ -65,7 +65,7 @@ def test_json_round_trip(save, table, lines, escaped):
 @given(table=tables('a1 =+-@,"\t\n'))
 def test_what_we_write_is_no_formula_and_reads_back(save, table):
     file = io.StringIO()
-    csv_writer(file).writerows([("text", "label"), *table])
+    CsvWriter(file).writerows([("text", "label"), *table])
     for cell, _ in csv.reader(io.StringIO(file.getvalue())):
         assert cell[0] not in "=+-@" or cell[1:].isdigit()
     assert content(save(file.getvalue())) == table
@@ -73,7 +73,7 @@ def test_what_we_write_is_no_formula_and_reads_back(save, table):
 
 def test_the_writer_leaves_numbers_and_guards_the_rest():
     file = io.StringIO()
-    csv_writer(file).writerow([-1, "-2.5e3", None, "=A1", " @x", "-1+2", "a\r=b"])
+    CsvWriter(file).writerow([-1, "-2.5e3", None, "=A1", " @x", "-1+2", "a\r=b"])
     assert file.getvalue() == "-1,-2.5e3,,'=A1,' @x,'-1+2,\"a\r=b\"\n"
     assert not GUARD.match("'tis")
 
