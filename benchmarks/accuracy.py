@@ -20,7 +20,7 @@ PEERS = {
 def ours(task, unlabelled=False, **settings):
     """Accuracy of the saved file, and its size."""
     from blendjax import Classifier
-    from blendjax.runs.run import prepare_jax
+    from blendjax.training.devices import prepare_jax
 
     prepare_jax()
     train, test = rows(task, "train"), rows(task, "test")

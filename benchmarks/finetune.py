@@ -13,9 +13,9 @@ import numpy as np
 from benchmarks.common import rows, show
 from blendjax.baselines import finetune, packed
 from blendjax.embedding.encoder import Encoder
-from blendjax.runs.run import prepare_jax
 from blendjax.sweeps.baseline_settings import DEFAULTS
 from blendjax.training import batching
+from blendjax.training.devices import prepare_jax
 from blendjax.training.problem import Problem
 
 SIZE, RATE = (DEFAULTS["finetune"][name] for name in ("batch_size", "learning_rate"))

@@ -11,38 +11,43 @@ import time
 from pathlib import Path
 
 import numpy as np
+from scipy.special import softmax
 
-from benchmarks import training
-from benchmarks.common import show, timed
+from benchmarks import stacks
+from benchmarks.clock import timed
+from benchmarks.common import rows, show
+from benchmarks.training import EPOCHS
+from blendjax.analysis.energy import Meter
+from blendjax.training.devices import prepare_jax
 
 SEEDS, CHUNKS = 100, (10, 25, 50, 100)
 
 
-def probabilities(folder):
-    """Of the test rows, for five seeds after one epoch. Rounding grows with each further step."""
-    from scipy.special import softmax
+def sst2():
+    return stacks.lesson(rows("sst2", "train"), rows("sst2", "test"))
 
-    fit, predict = training.ours(training.read_case(folder))
+
+def probabilities():
+    """Of the test rows, for five seeds after one epoch. Rounding grows with each further step."""
+    fit, predict = stacks.ours(*sst2())
     return softmax([predict(network) for network in fit(range(5), 1)], axis=-1)
 
 
-def agreement(folder):
-    command = [sys.executable, "-m", "benchmarks.gpu", folder]
-    subprocess.run(command, check=True, env=os.environ | {"JAX_PLATFORMS": "cpu"})
-    difference = float(np.abs(probabilities(folder) - np.load(Path(folder, "cpu.npy"))).max())
+def agreement():
+    with tempfile.TemporaryDirectory() as folder:
+        command = [sys.executable, "-m", "benchmarks.gpu", path := Path(folder, "cpu.npy")]
+        subprocess.run(command, check=True, env=os.environ | {"JAX_PLATFORMS": "cpu"})
+        difference = float(np.abs(probabilities() - np.load(path)).max())
     if not difference < 0.02:
         sys.exit(f"A probability differs from the CPU's by {difference:.2g}.")
     return {"largest difference from the CPU": difference}
 
 
-def joules(folder):
+def joules():
     import pynvml
 
-    from blendjax.analysis.energy import Meter
-    from blendjax.runs.run import prepare_jax
-
     (index,) = prepare_jax()
-    meter, (fit, _) = Meter(gpus=[index]), training.ours(training.read_case(folder))
+    meter, (fit, _) = Meter(gpus=[index]), stacks.ours(*sst2())
     fit(range(50), 1)
     pynvml.nvmlInit()
     # NVML numbers all GPUs, and JAX only those that CUDA_VISIBLE_DEVICES lists.
@@ -59,17 +64,16 @@ def joules(folder):
     return {"our joules over NVML's": ours.joules / counted}
 
 
-def speed(folder):
-    import torch
+def speed():
+    lesson, problem = sst2()
 
-    case = training.read_case(folder)
+    def seconds(fit, predict, warm):
+        """Predicting with the last network waits for the GPU."""
+        predict(fit(range(warm), 1)[-1])
+        return timed(lambda: predict(fit(range(SEEDS), EPOCHS)[-1]))
 
-    def seconds(fit, warm):
-        fit(range(warm), 1)
-        return timed(lambda: (fit(range(SEEDS), training.EPOCHS), torch.cuda.synchronize()))
-
-    theirs = seconds(training.pytorch(case, "cuda")[0], 1)
-    ours = {chunk: seconds(training.ours(case, chunk)[0], chunk) for chunk in CHUNKS}
+    theirs = seconds(*stacks.pytorch(lesson, device="cuda"), 1)
+    ours = {chunk: seconds(*stacks.ours(lesson, problem, chunk=chunk), chunk) for chunk in CHUNKS}
     show(
         [[chunk, own, theirs, theirs / own] for chunk, own in ours.items()],
         ["chunk", "s", "PyTorch s", "ratio"],
@@ -78,17 +82,11 @@ def speed(folder):
 
 
 def run(*names):
-    # JAX would otherwise take most of the GPU's memory before PyTorch starts.
-    os.environ["XLA_PYTHON_CLIENT_PREALLOCATE"] = "false"
-    import jax
-
-    if jax.default_backend() != "gpu":
+    if not prepare_jax():
         sys.exit("JAX finds no GPU. Install blendjax[cuda] on a machine that has one.")
-    with tempfile.TemporaryDirectory() as folder:
-        training.prepare("sst2", folder)
-        checks = [check for check in (agreement, joules, speed) if not names or check.__name__ in names]
-        return {name: figure for check in checks for name, figure in check(folder).items()}
+    checks = [check for check in (agreement, joules, speed) if not names or check.__name__ in names]
+    return {name: figure for check in checks for name, figure in check().items()}
 
 
 if __name__ == "__main__":
-    np.save(Path(sys.argv[1], "cpu.npy"), probabilities(sys.argv[1]))
+    np.save(sys.argv[1], probabilities())

@@ -29,7 +29,7 @@ def cases():
 
 def prepare(folder):
     """Train all contenders, with all cores."""
-    from blendjax.runs.run import prepare_jax
+    from blendjax.training.devices import prepare_jax
 
     prepare_jax()
     for name, (train, _) in cases().items():

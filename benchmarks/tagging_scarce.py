@@ -16,8 +16,8 @@ from benchmarks.tagging import files
 from blendjax.baselines.taggers import crfsuite
 from blendjax.baselines.taggers.interface import Corpus
 from blendjax.data.conllu import read_sentences
-from blendjax.runs.run import prepare_jax
 from blendjax.study.scoring import accuracies
+from blendjax.training.devices import prepare_jax
 
 LETTERS = "abcçdefgğhjklmnoöprsştuüvyz"
 

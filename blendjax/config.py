@@ -3,13 +3,11 @@
 import difflib
 import math
 import re
-import tomllib
 import types
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, fields, replace
 from numbers import Integral, Real
 from os import PathLike, fspath
-from pathlib import Path
 from typing import Any, Literal, Union, get_args, get_origin
 
 from blendjax.analysis.settings import EnergySettings
@@ -311,10 +309,3 @@ def to_toml(config: Config) -> str:
     settings = config.flat()
     unset = {name: "" for name in RECIPES[config.recipe] if settings[name] is None}
     return tomli_w.dumps({name: value for name, value in settings.items() if value is not None} | unset)
-
-
-def read_toml(path: Path) -> dict[str, Any]:
-    try:
-        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
-        raise InputError(f"{path} is not TOML in UTF-8: {error}. Correct it, or save it again.") from None

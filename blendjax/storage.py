@@ -4,11 +4,13 @@ import logging
 import os
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any
 
 from blendjax.errors import InputError
+
+LOCK = ".lock"
 
 
 @contextmanager
@@ -22,6 +24,23 @@ def atomic(path: Path) -> Iterator[Path]:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def write_whole(path: Path, contents: str | bytes) -> None:
+    with atomic(path) as draft:
+        draft.write_bytes(contents.encode() if isinstance(contents, str) else contents)
+
+
+def locked(out: Path, writer: str) -> AbstractContextManager:
+    """Hold an `--out` folder for one writer."""
+    from filelock import FileLock, Timeout
+
+    try:
+        return FileLock(out / LOCK).acquire(timeout=0)
+    except Timeout:
+        raise InputError(
+            f"Another {writer} is writing to {out}. Wait for it, or choose another --out."
+        ) from None
 
 
 def cache_folder(name: str) -> Path:

@@ -8,6 +8,10 @@ from hypothesis import settings
 from safetensors.numpy import load_file, save_file
 from tokenizers import BertWordPieceTokenizer
 
+# The networks here are tiny, and optimising them takes far longer than running them. `XLA_FLAGS= just test`
+# compiles as users do.
+os.environ.setdefault("XLA_FLAGS", "--xla_backend_optimization_level=0")
+
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("quick")
 

@@ -2,7 +2,8 @@ import pytest
 
 from blendjax import InputError
 from blendjax.cli import main
-from blendjax.config import Network, configure, read_toml, to_toml
+from blendjax.config import Network, configure, to_toml
+from blendjax.data.toml_files import read_toml
 
 
 def test_a_recipe_is_only_defaults():

@@ -16,8 +16,8 @@ from blendjax.analysis.energy import Meter
 from blendjax.analysis.record import Dynamics
 from blendjax.config import configure
 from blendjax.report.run import write
+from blendjax.runs.classifying import observe, posed
 from blendjax.runs.inputs import read_inputs
-from blendjax.runs.observation import observe
 from blendjax.training.checkpoints import Checkpoints
 from blendjax.training.trainer import Trainer
 
@@ -25,7 +25,8 @@ from blendjax.training.trainer import Trainer
 def cases(inputs):
     small, distilled = inputs.table("messages", 500), inputs.distilled()
     config = configure({"file": small})
-    _, record = observe(config, read_inputs(config), Trainer(Checkpoints()), Meter())
+    files = read_inputs(config)
+    _, record = observe(config, files, posed(config, files), Trainer(Checkpoints()), Meter())
     for times in (1, 200):
         larger = _repeated(record, times)
         ours, theirs = partial(_in_new_folder, write, larger), partial(_in_new_folder, _plain_report, larger)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from jaxtyping import Float, Shaped
 
-from blendjax.analysis.metrics import Probabilities, Truth, given
+from blendjax.analysis.metrics import Probabilities, Truth, correct, given
 from blendjax.analysis.record import Dynamics
 
 REGIONS = ("easy", "ambiguous", "hard")
@@ -33,6 +33,13 @@ class DataMap:
     def order(self) -> np.ndarray:
         """Rows, with the likeliest wrong label first."""
         return np.argsort(-self.doubt, kind="stable")
+
+
+def trace(truth: Truth, probabilities: Probabilities, multilabel: bool) -> Float[np.ndarray, "rows 2"]:
+    """One epoch's look at each row: its label's probability, and whether that leads."""
+    truth, probabilities = (array.reshape(-1, array.shape[-1]) for array in (truth, probabilities))
+    gold = given(truth, probabilities, multilabel).min(axis=1)
+    return np.column_stack([gold, correct(truth, probabilities, multilabel)])
 
 
 def data_map(

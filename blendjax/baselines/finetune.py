@@ -8,11 +8,13 @@ import jax.numpy as jnp
 import numpy as np
 import optax
 from flax import nnx
-from jaxtyping import Array, ArrayLike, Float, Int, PRNGKeyArray
+from jaxtyping import Array, ArrayLike, Float, Int
 
 from blendjax.baselines.packed import Encoded, Packed, batches, shape_for
-from blendjax.embedding.encoder import Encoder, dropout
+from blendjax.dropout import Key, dropout, keys
+from blendjax.embedding.encoder import Encoder
 from blendjax.networks.layers import Affine
+from blendjax.networks.losses import losses
 from blendjax.networks.shapes import pad_rows
 
 WARM_UP = 0.1
@@ -30,11 +32,12 @@ class Classifier(nnx.Module):
         self.head.kernel = nnx.Param(random.normal(0, HEAD_SCALE, shape).astype(np.float32))
         self.head.bias = nnx.Param(prior)
 
-    def __call__(self, batch: Packed, key: PRNGKeyArray | None = None) -> Float[Array, "room classes"]:
+    def __call__(self, batch: Packed, key: Key = None) -> Float[Array, "room classes"]:
         """A `key` turns dropout on."""
         ids, types, positions, segments, firsts, _ = map(jnp.asarray, batch)
-        x = self.encoder(ids, segments, types, positions=positions, only=firsts, key=key)
-        return self.head(dropout(x, self.encoder.architecture.dropout, key, len(self.encoder.layers) + 1))
+        body, head = keys(key, 2)
+        x = self.encoder(ids, segments, types, positions=positions, only=firsts, key=body)
+        return self.head(dropout(x, self.encoder.architecture.dropout, head))
 
 
 def usual_epochs(rows: int) -> int:
@@ -121,9 +124,7 @@ def _step(
 ) -> tuple[Classifier, optax.OptState]:
     def objective(network: Classifier) -> Array:
         logits = network(batch, jax.random.fold_in(jax.random.key(seed_and_step[0]), seed_and_step[1]))
-        if multilabel:
-            return shares @ optax.sigmoid_binary_cross_entropy(logits, targets).sum(axis=1)
-        return shares @ optax.softmax_cross_entropy(logits, targets)
+        return shares @ losses(logits, targets, multilabel)
 
     updates, moments = _OPTIMIZER.update(jax.grad(objective)(network), moments)
     return optax.tree.add_scale(network, -rate, updates), moments

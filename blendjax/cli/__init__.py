@@ -5,11 +5,9 @@ import io
 import logging
 import os
 import sys
-from typing import Any, NoReturn, TypeVar
+from typing import NoReturn
 
 from blendjax.errors import InputError
-
-T = TypeVar("T")
 
 COMMANDS = {
     "train": "Train a classifier or a tagger, and report on it.",
@@ -24,37 +22,6 @@ COMMANDS = {
     "skyline": "Keep the rows of a table that no other row beats.",
     "export": "Write a model as ONNX.",
 }
-_LIST_FLAGS = ("--text-column", "--teacher", "--files")
-
-
-def parse(arguments: type[T], command: str, argv: list[str], **options: Any) -> T:
-    """Fill a command's dataclass from its command line. Nested dataclasses give flags with no prefix."""
-    import tyro
-
-    markers = (tyro.conf.OmitArgPrefixes,)
-    return tyro.cli(arguments, prog=f"blendjax {command}", args=_gathered(argv), config=markers, **options)
-
-
-def _gathered(argv: list[str]) -> list[str]:
-    """With a repeated list flag's values put after one copy of it. The parser would keep only the last."""
-    rest: list[str] = []
-    lists: dict[str, list[str]] = {}
-    target = rest
-    for word in argv:
-        name, _, value = word.partition("=")
-        if (name := name.replace("_", "-")) in _LIST_FLAGS:
-            target = lists.setdefault(name, [name])
-            target += [value] * bool(value)
-            target = rest if value else target
-        else:
-            target = rest if word.startswith("--") else target
-            target.append(word)
-    for (
-        words
-    ) in lists.values():  # `--text-column body reviews.csv`: a file is neither a column nor a teacher.
-        while words[0] != "--files" and len(words) > 2 and os.path.isfile(words[-1]):  # noqa: PTH113
-            rest.append(words.pop())
-    return rest + [word for words in lists.values() for word in words]
 
 
 def main(argv: list[str] | None = None) -> None:

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import tyro
 
-from blendjax.cli import parse
+from blendjax.cli.flags import Switch, parse
 from blendjax.data.options import Reading
 from blendjax.errors import InputError
 
@@ -20,7 +20,7 @@ class Arguments:
     """Run folders; with --test, model files too."""
     test: str | None = None
     """Score the saved models on this labelled file, in place of the scores that the runs recorded."""
-    json: Annotated[bool, tyro.conf.FlagCreatePairsOff] = False
+    json: Switch = False
     """Write JSON."""
     reading: Reading = field(default_factory=Reading)
 

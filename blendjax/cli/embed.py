@@ -3,11 +3,8 @@
 import logging
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Annotated
 
-import tyro
-
-from blendjax.cli import parse
+from blendjax.cli.flags import Switch, parse
 from blendjax.config import Blend
 from blendjax.data.options import Reading
 from blendjax.errors import InputError
@@ -21,7 +18,7 @@ class Arguments:
     """The file to write."""
     corpus: str | None = None
     """Texts that choose the teacher and add their words, and over which --context corpus averages."""
-    overwrite: Annotated[bool, tyro.conf.FlagCreatePairsOff] = False
+    overwrite: Switch = False
     """Replace --out if it exists."""
     blend: Blend = field(default_factory=Blend)
     reading: Reading = field(default_factory=Reading)

@@ -4,11 +4,8 @@ import json
 import logging
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Annotated
 
-import tyro
-
-from blendjax.cli import parse
+from blendjax.cli.flags import File, Source, Switch, parse
 from blendjax.data.options import Reading
 from blendjax.errors import InputError
 
@@ -17,13 +14,13 @@ from blendjax.errors import InputError
 class Arguments:
     """Score a model on labelled texts: overall, class by class, and as a confusion matrix."""
 
-    model: Annotated[str, tyro.conf.Positional, tyro.conf.arg(metavar="MODEL")]
+    model: Source
     """A run folder, a model file or a hub id."""
-    file: Annotated[str, tyro.conf.Positional, tyro.conf.arg(metavar="FILE")]
+    file: File
     """A labelled table, a folder per class, or the name of a data set."""
     precision: float | None = None
     """Find the lowest --min-confidence at which this share of predictions is right, such as 0.95."""
-    json: Annotated[bool, tyro.conf.FlagCreatePairsOff] = False
+    json: Switch = False
     """Write JSON."""
     reading: Reading = field(default_factory=Reading)
 

@@ -6,18 +6,18 @@ from typing import Annotated
 
 import tyro
 
-from blendjax.cli import parse
+from blendjax.cli.flags import Source, Switch, parse
 
 
 @dataclass(frozen=True)
 class Arguments:
     """Write a model as model.onnx, tokenizer.json and labels.json, and for a tagger features.json."""
 
-    model: Annotated[str, tyro.conf.Positional, tyro.conf.arg(metavar="MODEL")]
+    model: Source
     """A run folder, a model file or a hub id."""
     onnx: Annotated[Path, tyro.conf.arg(metavar="DIR")]
     """The folder to write."""
-    overwrite: Annotated[bool, tyro.conf.FlagCreatePairsOff] = False
+    overwrite: Switch = False
     """Write into a folder that is not empty. Only those files are replaced."""
 
 

@@ -3,11 +3,8 @@
 import json
 import logging
 from dataclasses import dataclass, field
-from typing import Annotated
 
-import tyro
-
-from blendjax.cli import parse
+from blendjax.cli.flags import File, Switch, parse
 from blendjax.config import Task
 from blendjax.data.examples import Examples
 from blendjax.data.options import Reading, is_conllu
@@ -18,13 +15,13 @@ from blendjax.errors import InputError
 class Arguments:
     """Show how a file is read: its columns, classes, lengths, skipped rows and duplicates."""
 
-    file: Annotated[str, tyro.conf.Positional, tyro.conf.arg(metavar="FILE")]
+    file: File
     """A table, a folder per class, CoNLL-U, or the name of a data set."""
     test: str | None = None
     """A test file to check against it, for shared texts and unseen labels."""
     task: Task = "classify"
     """tag reads two columns of word and tag. A .conllu FILE implies it."""
-    json: Annotated[bool, tyro.conf.FlagCreatePairsOff] = False
+    json: Switch = False
     """Write JSON."""
     reading: Reading = field(default_factory=Reading)
 

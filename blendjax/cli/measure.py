@@ -11,7 +11,7 @@ from typing import Annotated
 import tyro
 
 from blendjax.analysis.settings import EnergySettings
-from blendjax.cli import parse
+from blendjax.cli.flags import Switch, parse
 from blendjax.data.options import Reading
 from blendjax.errors import InputError
 
@@ -30,7 +30,7 @@ class Arguments:
     """That tool's model files or folders, embeddings included."""
     rows: int | None = None
     """How many rows that command predicts, for its throughput."""
-    json: Annotated[bool, tyro.conf.FlagCreatePairsOff] = False
+    json: Switch = False
     """Write JSON."""
     energy: EnergySettings = field(default_factory=EnergySettings)
     reading: Reading = field(default_factory=Reading)

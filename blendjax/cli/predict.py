@@ -9,7 +9,7 @@ from typing import Annotated, Literal, TextIO
 
 import tyro
 
-from blendjax.cli import parse
+from blendjax.cli.flags import File, Source, Switch, parse
 from blendjax.data.options import Reading
 from blendjax.errors import InputError
 from blendjax.runtime.wanted import Wanted
@@ -23,13 +23,13 @@ class Arguments:
     A tagger writes its input again with only the tags changed, and raw text as CoNLL-U.
     """
 
-    model: Annotated[str, tyro.conf.Positional, tyro.conf.arg(metavar="MODEL")]
+    model: Source
     """A run folder, a model file or a hub id."""
-    file: Annotated[str, tyro.conf.Positional, tyro.conf.arg(metavar="FILE")] = "-"
+    file: File = "-"
     """A table, CoNLL-U, or one text a line. - is standard input."""
     out: Path | None = None
     """Write to this file, whole or not at all, instead of standard output."""
-    overwrite: Annotated[bool, tyro.conf.FlagCreatePairsOff] = False
+    overwrite: Switch = False
     """Replace --out if it exists."""
     format: Literal["csv", "jsonl"] | None = None
     """Without it, JSON Lines if --out ends in .jsonl, and else CSV."""

@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 
 import tyro
 
-from blendjax.cli import parse
+from blendjax.cli.flags import Switch, parse
 from blendjax.errors import InputError
 
 # Both `--minimize a b` and `--minimize a --minimize b`; a plain tuple would keep only `b` of the second.
@@ -29,7 +29,7 @@ class Arguments:
     """Columns that form groups, such as language. Each group has its own skyline."""
     budget: Annotated[Columns, tyro.conf.arg(metavar="COLUMN=LIMIT [...]")] = field(default_factory=list)
     """Write only the best row within these limits, such as model_bytes=2MB or accuracy=0.9."""
-    counts: Annotated[bool, tyro.conf.FlagCreatePairsOff] = False
+    counts: Switch = False
     """Write, in place of the rows, in how many groups each system is kept."""
     name: str | None = None
     """Column that names the systems."""

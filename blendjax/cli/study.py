@@ -9,11 +9,10 @@ from typing import Annotated
 
 import tyro
 
-from blendjax.cli import parse
+from blendjax.cli.flags import Switch, parse
 from blendjax.errors import InputError
 from blendjax.runs.folder import default_name
 
-Switch = Annotated[bool, tyro.conf.FlagCreatePairsOff]
 Names = Annotated[tyro.conf.UseAppendAction[list[list[str]]], tyro.conf.arg(metavar="NAME [NAME ...]")]
 
 log = logging.getLogger(__name__)

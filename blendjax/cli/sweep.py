@@ -8,13 +8,11 @@ from typing import Annotated
 
 import tyro
 
-from blendjax.cli import parse
+from blendjax.cli.flags import Switch, parse
 from blendjax.errors import InputError
 from blendjax.runs.folder import default_name
 from blendjax.sweeps import executors
 from blendjax.sweeps.grid import read_sweep
-
-Switch = Annotated[bool, tyro.conf.FlagCreatePairsOff]
 
 log = logging.getLogger(__name__)
 

@@ -8,12 +8,12 @@ from typing import Annotated, Any, Literal
 
 import tyro
 
-from blendjax.cli import parse
-from blendjax.config import Config, configure, read_toml
+from blendjax.cli.flags import Switch, parse
+from blendjax.config import Config, configure
 from blendjax.data.options import is_conllu
+from blendjax.data.toml_files import read_toml
 from blendjax.errors import InputError
-
-Switch = Annotated[bool, tyro.conf.FlagCreatePairsOff]
+from blendjax.runs import folder as folders
 
 log = logging.getLogger(__name__)
 
@@ -49,8 +49,6 @@ def main(argv: list[str]) -> None:
         arguments = _parse({"task": "tag"} | settings | chosen, argv)
     out = arguments.out
     if arguments.resume:
-        from blendjax.runs import folder as folders
-
         out = out or folders.newest_unfinished(folders.default_name(arguments.file))
         if out and (saved := folders.working(out) / folders.CONFIG).exists():
             arguments = _parse(read_toml(saved) | settings, argv)

@@ -5,7 +5,7 @@ An entry is one file: a checksum of the rest, then the names and each array in N
 
 import json
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import BinaryIO
 
@@ -42,6 +42,10 @@ def checksum(file: BinaryIO) -> str:
     while block := file.read(1 << 18):
         state.update(block)
     return state.hexdigest()
+
+
+def digest(items: Sequence[object]) -> str:
+    return xxhash.xxh3_128_hexdigest(ascii(list(items)).encode())
 
 
 def _read(path: Path) -> Arrays | None:

@@ -3,19 +3,12 @@
 import jax
 import jax.numpy as jnp
 from flax import nnx
-from jaxtyping import Array, Bool, Float, Int, PRNGKeyArray
+from jaxtyping import Array, Bool, Float, Int
 
+from blendjax.dropout import Key, dropout, keys
 from blendjax.embedding.checkpoint import Architecture, Weights, read_architecture
 
 States = Float[Array, "rows time width"]
-
-
-def dropout(x: Array, rate: float, key: PRNGKeyArray | None, site: int) -> Array:
-    if key is None or not rate:
-        return x
-    return jnp.where(
-        jax.random.bernoulli(jax.random.fold_in(key, site), 1 - rate, x.shape), x / (1 - rate), 0
-    )
 
 
 class Dense(nnx.Module):
@@ -53,12 +46,12 @@ class EmbeddingLayer(nnx.Module):
         words: States,
         positions: Int[Array, "#rows time"],
         types: Int[Array, "rows time"] | None = None,
-        key: PRNGKeyArray | None = None,
+        key: Key = None,
     ) -> States:
         x = words + self.positions[...][positions]
         if self.types is not None:
             x += self.types[...][jnp.zeros_like(positions) if types is None else types]
-        return dropout(self.norm(x.reshape(-1, x.shape[-1])), self.dropout, key, 0).reshape(x.shape)
+        return dropout(self.norm(x.reshape(-1, x.shape[-1])), self.dropout, key).reshape(x.shape)
 
 
 class Layer(nnx.Module):
@@ -82,7 +75,7 @@ class Layer(nnx.Module):
         self,
         states: States,
         segments: Int[Array, "rows time"],
-        key: PRNGKeyArray | None = None,
+        key: Key = None,
         only: Int[Array, " wanted"] | None = None,
     ) -> States | Float[Array, "wanted width"]:
         """A token attends to the tokens of its row that have the same segment number.
@@ -90,24 +83,25 @@ class Layer(nnx.Module):
         `only` numbers tokens through all rows. The others then skip three quarters of the layer's work.
         """
         x = states.reshape(-1, states.shape[-1])
-        attended = self._attend(x, segments, key)
+        own = keys(key, 3)
+        attended = self._attend(x, segments, own[0])
         if only is not None:
             x, attended = x[only], attended[only]
-        x = self.attention_norm(x + dropout(self.mix(attended), self.dropout, key, 1))
+        x = self.attention_norm(x + dropout(self.mix(attended), self.dropout, own[1]))
         hidden = self.expand(x)
         hidden = 0.5 * hidden * (1 + jax.lax.erf(hidden * 0.5**0.5))
-        x = self.output_norm(x + dropout(self.contract(hidden), self.dropout, key, 2))
+        x = self.output_norm(x + dropout(self.contract(hidden), self.dropout, own[2]))
         return x.reshape(states.shape) if only is None else x
 
     def _attend(
-        self, x: Float[Array, "tokens width"], segments: Int[Array, "rows time"], key: PRNGKeyArray | None
+        self, x: Float[Array, "tokens width"], segments: Int[Array, "rows time"], key: Key
     ) -> Float[Array, "tokens width"]:
         q, k, v = (
             dense(x).reshape(*segments.shape, self.heads, -1) for dense in (self.query, self.key, self.value)
         )
         scores = jnp.einsum("rqhd,rkhd->rhqk", q, k) * q.shape[-1] ** -0.5
         visible = segments[:, None, :, None] == segments[:, None, None, :]
-        shares = dropout(jax.nn.softmax(jnp.where(visible, scores, -1e30)), self.attention_dropout, key, 0)
+        shares = dropout(jax.nn.softmax(jnp.where(visible, scores, -1e30)), self.attention_dropout, key)
         return jnp.einsum("rhqk,rkhd->rqhd", shares, v).reshape(x.shape)
 
 
@@ -129,17 +123,15 @@ class Encoder(nnx.Module):
         *,
         positions: Int[Array, "rows time"] | None = None,
         only: Int[Array, " wanted"] | None = None,
-        key: PRNGKeyArray | None = None,
+        key: Key = None,
     ) -> States | Float[Array, "wanted width"]:
         """The last layer's states, of all tokens or of those in `only`. A `key` turns dropout on.
 
         For rows padded on the right, `segments` is the mask. Rows of several texts need `positions` too.
         """
-        keys = [
-            None if key is None else jax.random.fold_in(key, index) for index in range(len(self.layers) + 1)
-        ]
+        own = keys(key, len(self.layers) + 1)
         positions = jnp.arange(ids.shape[1])[None] if positions is None else positions
-        states = self.embedding(self.words[...][ids], positions, types, keys[0])
+        states = self.embedding(self.words[...][ids], positions, types, own[0])
         for number, layer in enumerate(self.layers, 1):
-            states = layer(states, segments, keys[number], only if number == len(self.layers) else None)
+            states = layer(states, segments, own[number], only if number == len(self.layers) else None)
         return states

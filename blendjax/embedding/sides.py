@@ -5,10 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 import tokenizers
-import xxhash
 from jaxtyping import Bool, Float
 
-from blendjax.embedding.cache import Arrays, cached
+from blendjax.embedding.cache import Arrays, cached, digest
 from blendjax.embedding.names import Layers, Missing
 from blendjax.embedding.sharing import SHARED, text_counts
 from blendjax.embedding.static import Vectors
@@ -23,10 +22,6 @@ class Side(NamedTuple):
     vectors: Float[np.ndarray, "rows width"]
     present: Bool[np.ndarray, " rows"]
     """Rows that have a vector. The others are zero."""
-
-
-def digest(items: Sequence[object]) -> str:
-    return xxhash.xxh3_128_hexdigest(ascii(list(items)).encode())
 
 
 def of_inputs(vocabulary: Vocabulary, teacher: Teacher) -> Side:

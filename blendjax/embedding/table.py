@@ -9,7 +9,7 @@ from jaxtyping import Float
 
 from blendjax.config import Blend
 from blendjax.embedding import coverage, sharing, sides, vocabulary
-from blendjax.embedding.cache import Arrays, cached
+from blendjax.embedding.cache import Arrays, cached, digest
 from blendjax.embedding.merges import merge, side_widths
 from blendjax.embedding.reduce import pca, postprocess
 from blendjax.embedding.sides import Side
@@ -103,8 +103,8 @@ def build(blend: Blend, texts: Sequence[str], per_row: int = 1) -> Table:
         "teacher": [teacher.revision for teacher in teachers],
         "static": blend.static and files[blend.static].digest,
         "sent2vec": blend.sent2vec and files[blend.sent2vec].digest,
-        "pieces": sides.digest(pieces.pieces),
-        "corpus": blend.context == "corpus" and [sides.digest(texts), per_row],
+        "pieces": digest(pieces.pieces),
+        "corpus": blend.context == "corpus" and [digest(texts), per_row],
         "version": sides.VERSION,
     }
     arrays = cached("tables", key, compute)

@@ -155,7 +155,7 @@ def _lstm_backward(reverse: bool, saved: tuple, dhs: States) -> tuple:
         0,
         steps,
         step,
-        (jnp.zeros_like(hs[0]), jnp.zeros_like(cs[0]), _at(gates, 0 if reverse else steps - 1), gates),
+        (jnp.zeros_like(hs[0]), jnp.zeros_like(cs[0]), _at(gates, (steps - 1) * (not reverse)), gates),
     )[3]
     earlier = lax.pad(hs, 0.0, [(-1, 1, 0) if reverse else (1, -1, 0), (0, 0, 0), (0, 0, 0)])
 

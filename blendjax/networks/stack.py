@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-import jax
 import jax.numpy as jnp
 import numpy as np
 from flax import nnx
-from jaxtyping import Array, Float, Int, PRNGKeyArray
+from jaxtyping import Array, Float, Int
 
 from blendjax.config import Network
+from blendjax.dropout import Key, dropout
 from blendjax.networks.layers import LAYERS, Affine, Layer, Padding
 from blendjax.networks.loops import Steps, max_over_time
 from blendjax.networks.shapes import pad_rows, round_up
@@ -63,7 +63,7 @@ class Stack(nnx.Module):
         self.sides, self.dropout = sides, network.dropout
 
     def __call__(
-        self, inputs: Sequences, rows: Int[Array, " rows"], steps: Steps, key: PRNGKeyArray | None = None
+        self, inputs: Sequences, rows: Int[Array, " rows"], steps: Steps, key: Key = None
     ) -> Float[Array, "rows classes"]:
         """A `key` turns dropout on."""
         ids, texts = inputs.ids[rows].T, inputs.texts[rows].T
@@ -76,7 +76,4 @@ class Stack(nnx.Module):
         for layer in self.layers:
             x = layer(x, padding)
         summary = joined(jnp, max_over_time(x, padding.texts, steps))
-        if key is not None and self.dropout:
-            kept = jax.random.bernoulli(key, 1 - self.dropout, summary.shape)
-            summary = jnp.where(kept, summary / (1 - self.dropout), 0)
-        return self.head(summary)
+        return self.head(dropout(summary, self.dropout, key))

@@ -1,16 +1,15 @@
 """A vector for each word from its spelling and its pieces, a stack of layers over those, and a head."""
 
-import math
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import jax
 import jax.numpy as jnp
 import numpy as np
 from flax import nnx
-from jaxtyping import Array, Float, Int, PRNGKeyArray
+from jaxtyping import Array, Float, Int
 
 from blendjax.config import Network
+from blendjax.dropout import Key, dropout, keys
 from blendjax.networks.layers import LAYERS, Affine, Layer, Padding
 from blendjax.networks.loops import Steps
 from blendjax.runtime.words import ends_and_mean
@@ -45,21 +44,14 @@ class Rows(NamedTuple):
 class _Noise:
     """Each call draws afresh. Without a key there is no noise."""
 
-    def __init__(self, key: PRNGKeyArray | None) -> None:
-        self._keys: Iterator[PRNGKeyArray] | None = None if key is None else iter(jax.random.split(key, 8))
+    def __init__(self, key: Key) -> None:
+        self._keys = iter(keys(key, 8))
 
     def dropout(self, x: Array, rate: float, shape: tuple[int, ...] | None = None) -> Array:
-        """`shape` is that of the mask. Random bytes cost a quarter of what random floats do."""
-        cut, shape = round(256 * rate), shape or x.shape
-        if self._keys is None or not cut:
-            return x
-        drawn = jax.random.bits(next(self._keys), (-(-math.prod(shape) // 4),), jnp.uint32)
-        noise = jax.lax.bitcast_convert_type(drawn, jnp.uint8).ravel()[: math.prod(shape)].reshape(shape)
-        # The barrier keeps the compiler from drawing the mask again in each of its uses.
-        return x * jax.lax.optimization_barrier(noise >= cut) * (256 / (256 - cut))
+        return dropout(x, rate, next(self._keys), shape)
 
     def uniform(self, size: int) -> Array:
-        return jnp.ones(size) if self._keys is None else jax.random.uniform(next(self._keys), (size,))
+        return jnp.ones(size) if (key := next(self._keys)) is None else jax.random.uniform(key, (size,))
 
 
 class TaggerNetwork(nnx.Module):
@@ -86,7 +78,7 @@ class TaggerNetwork(nnx.Module):
         self.dropout = network.dropout
 
     def __call__(
-        self, inputs: Rows, rows: Int[Array, " rows"], steps: Steps, key: PRNGKeyArray | None = None
+        self, inputs: Rows, rows: Int[Array, " rows"], steps: Steps, key: Key = None
     ) -> Float[Array, "rows time classes"]:
         """A `key` turns dropout on."""
         noise, words = _Noise(key), inputs.words[rows].T

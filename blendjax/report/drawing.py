@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 
 from blendjax.data.output import printable
 from blendjax.report.sheets import write_csv
-from blendjax.storage import atomic
+from blendjax.storage import write_whole
 
 BLUE, AMBER, RED, GREY, INK = "#2563b0", "#d9930d", "#c2412d", "#8b95a3", "#27303c"
 
@@ -65,8 +65,7 @@ class Plot:
         return image.getvalue()
 
     def save(self, path: Path, numbers: Path) -> None:
-        with atomic(path) as draft:
-            draft.write_bytes(self.render(path.suffix[1:].lower()))
+        write_whole(path, self.render(path.suffix[1:].lower()))
         write_csv(numbers, self.header, self.rows)
 
 

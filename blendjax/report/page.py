@@ -3,7 +3,7 @@
 import base64
 from collections.abc import Mapping, Sequence
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
 from blendjax.analysis import cartography
 from blendjax.analysis.evaluation import commonest_mistakes
@@ -18,31 +18,40 @@ ROWS_SHOWN = 10
 LONGEST_TEXT = 300
 
 
+def templates(*packages: str) -> Environment:
+    """The report's templates and filters, with the templates of further packages."""
+    loader = ChoiceLoader([PackageLoader(name) for name in (*packages, "blendjax.report")])
+    found = Environment(
+        loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
+    named = (words.percent, words.points, words.span, words.figure, words.size, words.counted)
+    found.filters |= {each.__name__: each for each in named}
+    found.filters |= {"text": _text, "svg": _svg, "score": "{:.3f}".format, "count": "{:,}".format}
+    return found
+
+
 def render(
     name: str, found: Findings, plots: Mapping[str, Plot], suspects: Sequence[Row], to_label: Sequence[Row]
 ) -> str:
-    templates = Environment(
-        loader=PackageLoader("blendjax.report"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
+    return (
+        templates()
+        .get_template("report.html")
+        .render(
+            name=name,
+            found=found,
+            words=words,
+            cartography=cartography,
+            most_points=MOST_POINTS,
+            images=plots,
+            mistakes=commonest_mistakes(found.first_seed, 6),
+            suspects=suspects[:ROWS_SHOWN],
+            to_label=to_label[:ROWS_SHOWN],
+        )
     )
-    templates.filters |= {
-        each.__name__: each for each in (words.percent, words.points, words.span, words.figure, words.size)
-    }
-    templates.filters |= {"text": _text, "score": "{:.3f}".format, "count": "{:,}".format}
-    return templates.get_template("report.html").render(
-        name=name,
-        found=found,
-        words=words,
-        cartography=cartography,
-        most_points=MOST_POINTS,
-        images={key: base64.b64encode(plot.render("svg")).decode() for key, plot in plots.items()},
-        mistakes=commonest_mistakes(found.first_seed, 6),
-        suspects=suspects[:ROWS_SHOWN],
-        to_label=to_label[:ROWS_SHOWN],
-    )
+
+
+def _svg(plot: Plot) -> str:
+    return "data:image/svg+xml;base64," + base64.b64encode(plot.render("svg")).decode()
 
 
 def _text(value: object, length: int = LONGEST_TEXT) -> str:

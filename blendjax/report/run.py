@@ -15,7 +15,7 @@ from blendjax.analysis.record import Record
 from blendjax.data.splits import fingerprints
 from blendjax.report import board, page, sheets, terminal
 from blendjax.report.plots import of_run
-from blendjax.storage import atomic
+from blendjax.storage import write_whole
 
 
 def write(
@@ -49,14 +49,9 @@ def write(
         (folder / "plots").mkdir(exist_ok=True)
         for key, plot in drawn.items():
             plot.save(folder / "plots" / f"{key}.{plots}", folder / "plots" / f"{key}.csv")
-    _write_text(folder / "report.html", page.render(name, found, drawn, suspects, to_label))
-    _write_text(folder / "report.json", json.dumps(asdict(found), indent=1, default=str) + "\n")
+    write_whole(folder / "report.html", page.render(name, found, drawn, suspects, to_label))
+    write_whole(folder / "report.json", json.dumps(asdict(found), indent=1, default=str) + "\n")
     return terminal.summary(found, shown, private=["report.html", *lists])
-
-
-def _write_text(path: Path, text: str) -> None:
-    with atomic(path) as draft:
-        draft.write_text(text, encoding="utf-8")
 
 
 def _write_folder(path: Path, fill: Callable[[Path], None]) -> None:

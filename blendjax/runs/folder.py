@@ -10,14 +10,12 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock, Timeout
-
 from blendjax.config import Config, flag, to_toml
 from blendjax.errors import InputError
-from blendjax.storage import atomic
+from blendjax.storage import LOCK, locked, write_whole
 
 CONFIG, REPORT = "config.toml", "report.json"
-_LOCK, _NEXT, _IDENTITY = ".lock", ".next", "checkpoints/run.json"
+_NEXT, _IDENTITY = ".next", "checkpoints/run.json"
 _OWN = (
     *("model.bjx", CONFIG, "report.html", "cartography.csv", "label-next.csv", "scores.npz"),
     *("tensorboard", "checkpoints", "plots", REPORT),
@@ -99,7 +97,7 @@ def claimed(
     with _locked(out):
         check_free(out, overwrite, resume)
         resumed = resume and not finished(out)
-        if overwrite and not resumed and any(path.name != _LOCK for path in out.iterdir()):
+        if overwrite and not resumed and any(path.name != LOCK for path in out.iterdir()):
             shutil.rmtree(out / _NEXT, ignore_errors=True)
             (out / _NEXT).mkdir()
         folder = working(out)
@@ -121,16 +119,13 @@ def claimed(
 def _locked(out: Path) -> Iterator[None]:
     """A folder that is left empty is removed."""
     out.mkdir(parents=True, exist_ok=True)
-    try:
-        lock = FileLock(out / _LOCK).acquire(timeout=0)
-    except Timeout:
-        raise InputError(f"Another run is writing to {out}. Wait for it, or choose another --out.") from None
+    lock = locked(out, "run")
     try:
         with lock:
             yield
     finally:
         with suppress(OSError):
-            (out / _LOCK).unlink(missing_ok=True)
+            (out / LOCK).unlink(missing_ok=True)
             out.rmdir()
 
 
@@ -149,10 +144,8 @@ def _begin(folder: Path, config: Config, identity: dict[str, Any]) -> None:
     check_unchanged(folder, identity)
     if not (path := folder / _IDENTITY).exists():
         path.parent.mkdir(exist_ok=True)
-        with atomic(path) as draft:
-            draft.write_text(json.dumps(identity), encoding="utf-8")
-    with atomic(folder / CONFIG) as draft:
-        draft.write_text(to_toml(config), encoding="utf-8")
+        write_whole(path, json.dumps(identity))
+    write_whole(folder / CONFIG, to_toml(config))
 
 
 def _replace(out: Path, folder: Path) -> None:

@@ -16,7 +16,7 @@ from blendjax.errors import InputError
 
 @dataclass(frozen=True)
 class Inputs:
-    pool: Examples
+    train: Examples
     """The training rows, or the rows that they are drawn from."""
     unlabelled: Examples | None
     dev: Examples | None
@@ -28,8 +28,8 @@ class Inputs:
     def drawn(self, config: Config, number: int) -> Examples:
         size = config.data.samples
         if size is None:
-            return self.pool
-        rows = self.pool.take(splits.draw(self.pool, size, config.schedule.seed + number).tolist())
+            return self.train
+        rows = self.train.take(splits.draw(self.train, size, config.schedule.seed + number).tolist())
         check_trainable(rows)
         return rows
 

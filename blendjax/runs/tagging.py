@@ -1,4 +1,4 @@
-"""A tagger's run: its files, and all that its report tells. The report's rows are words."""
+"""A tagger's run, with all that its report tells. The report's rows are words."""
 
 import numpy as np
 
@@ -6,10 +6,11 @@ from blendjax.analysis.energy import Meter
 from blendjax.analysis.record import Dynamics, Record
 from blendjax.baselines import commonest, tfidf
 from blendjax.config import Config
-from blendjax.runs.observation import PREDICTIONS, time_calls
+from blendjax.runs import timing
 from blendjax.runs.treebanks import Treebanks
 from blendjax.runtime.tagger import TaggerModel
 from blendjax.training.tagging.fit import Fit, fit
+from blendjax.training.tagging.fit import settle as settle
 from blendjax.training.tagging.problem import TaggingProblem, pose
 from blendjax.training.trainer import Trainer
 
@@ -18,9 +19,10 @@ def posed(config: Config, inputs: Treebanks) -> TaggingProblem:
     return pose(inputs.train, inputs.dev, inputs.test, inputs.unlabelled, config.schedule.seed)
 
 
-def observe(config: Config, inputs: Treebanks, trainer: Trainer, meter: Meter) -> tuple[TaggerModel, Record]:
-    problem, seeds = posed(config, inputs), config.schedule.seed_range
-    apart = bool(inputs.test or inputs.dev)
+def observe(
+    config: Config, inputs: Treebanks, problem: TaggingProblem, trainer: Trainer, meter: Meter
+) -> tuple[TaggerModel, Record]:
+    seeds, apart = config.schedule.seed_range, bool(inputs.test or inputs.dev)
     whole, partial = (seeds, seeds[: not inputs.dev]) if apart else (seeds[:1], seeds)
     found = fit(problem, config, trainer, whole, partial, True, meter.phase)
     model, scored = found.model(), inputs.test or problem.treebanks["validation"]
@@ -34,7 +36,7 @@ def observe(config: Config, inputs: Treebanks, trainer: Trainer, meter: Meter) -
     )
     seen = inputs.train if apart else problem.treebanks["core"]
     sample = scored.words[:1000]
-    speed, words = time_calls(lambda: sum(map(len, model.predict(sample))), meter)
+    speed = timing.rate(lambda: sum(map(len, model.predict(sample))), meter)
     name, traced = "+".join(config.network.kinds) or "no stack", _traced(found)
     return model, Record(
         settings=config.flat(),
@@ -58,7 +60,7 @@ def observe(config: Config, inputs: Treebanks, trainer: Trainer, meter: Meter) -
         model_bytes=len(model.data),
         texts_per_second=speed,
         truncated=0,
-        energy=meter.phases | {PREDICTIONS: meter.phases[PREDICTIONS].scaled(1000 / words)},
+        energy=meter.phases,
         diverged=[found.members[place][0] for place in places if place not in sound],
         guesses=model.probabilities(inputs.train.words)[inputs.train.annotated],
         notes=[*inputs.notes, *found.notes],

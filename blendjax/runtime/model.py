@@ -11,7 +11,8 @@ from blendjax.errors import InputError
 from blendjax.runtime import file
 from blendjax.runtime.inputs import columns
 from blendjax.runtime.parts import from_contents
-from blendjax.runtime.stored import Stored, softmax
+from blendjax.runtime.softmax import softmax
+from blendjax.runtime.stored import Stored
 from blendjax.runtime.tagger import TaggerModel
 from blendjax.runtime.tokens import Tokens
 
@@ -61,10 +62,15 @@ class Model(Stored):
         """The probabilities, with the reasons to distrust each."""
         sides = self._sides(inputs)
         found = self._batched_sides(sides, lambda tokens: np.column_stack(self._assess(tokens)))
-        limit = self.parts.tokenizer.max_length
-        long = np.any([np.fromiter(map(len, side), int, len(side)) > limit for side in sides], axis=0)
         no_evidence, unfamiliar, cut = found[:, -3:].T > 0
-        return Assessment(self._probabilities(found[:, :-3]), no_evidence, unfamiliar, long | cut)
+        return Assessment(
+            self._probabilities(found[:, :-3]), no_evidence, unfamiliar, self._long(sides) | cut
+        )
+
+    def truncated(self, inputs: Inputs) -> np.ndarray:
+        """As in `assess`, without the cost of predicting."""
+        sides = self._sides(inputs)
+        return self._long(sides) | self._batched_sides(sides, self._cut)
 
     def explain(self, text: str | tuple[str, str], top: int = 5) -> list[tuple[str, float]]:
         """The words that moved the prediction most: by how much its log-odds fall when each is left out."""
@@ -128,11 +134,18 @@ class Model(Stored):
         sums = (
             np.add.reduceat(parts.familiarity.take(ids), offsets[:-1], dtype=int) for ids, offsets in sides
         )
-        limited = parts.stack or (parts.pooled and parts.pooled.reader.codes is not None)
-        cut = (lengths.max(axis=0) > parts.max_tokens) & bool(limited)
         empty, (fewest, most), total = lengths.min(axis=0) == 1, parts.usual_lengths, lengths.sum(axis=0)
         unfamiliar = (sum(sums) < 0) | (total < fewest) | (total > most)
-        return self._logits(sides), empty, unfamiliar & ~empty, cut
+        return self._logits(sides), empty, unfamiliar & ~empty, self._cut(sides)
+
+    def _long(self, sides: list[list[str]]) -> np.ndarray:
+        limit = self.parts.tokenizer.max_length
+        return np.max([np.fromiter(map(len, side), int, len(side)) for side in sides], axis=0) > limit
+
+    def _cut(self, sides: Sequence[Tokens]) -> np.ndarray:
+        parts = self.parts
+        limited = parts.stack or (parts.pooled and parts.pooled.reader.codes is not None)
+        return (np.max([side.lengths for side in sides], axis=0) > parts.max_tokens) & bool(limited)
 
     def _probabilities(self, logits: np.ndarray) -> np.ndarray:
         return np.exp(-np.logaddexp(0, -logits.astype(float))) if self.multilabel else softmax(logits)

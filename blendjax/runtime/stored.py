@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from blendjax.runtime import file
-from blendjax.storage import atomic
+from blendjax.storage import write_whole
 
 
 class Stored(ABC):
@@ -29,12 +29,4 @@ class Stored(ABC):
     def save(self, path: str | Path, overwrite: bool = False) -> None:
         if Path(path).exists() and not overwrite:
             raise FileExistsError(f"{path} exists. Pass overwrite=True to replace it.")
-        with atomic(Path(path)) as draft:
-            draft.write_bytes(self.data)
-
-
-def softmax(logits: np.ndarray) -> np.ndarray:
-    logits = logits.astype(float)
-    # With few classes, `max` and `sum` along rows are several times slower than these.
-    odds = np.exp(logits - logits[np.arange(len(logits)), logits.argmax(axis=1), None])
-    return odds / np.einsum("rc->r", odds)[:, None]
+        write_whole(Path(path), self.data)

@@ -8,9 +8,10 @@ import numpy as np
 
 from blendjax.runtime import file
 from blendjax.runtime.inputs import sentences_of
+from blendjax.runtime.softmax import softmax
 from blendjax.runtime.spelling import LONGEST_WORD, Speller
 from blendjax.runtime.stack import open_session
-from blendjax.runtime.stored import Stored, softmax
+from blendjax.runtime.stored import Stored
 from blendjax.runtime.tokens import Tokenizer
 from blendjax.runtime.words import WordEncoder
 

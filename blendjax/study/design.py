@@ -1,6 +1,5 @@
 """A study's file: its treebanks, its taggers and the published figures to compare with. No data is read."""
 
-import math
 import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -8,8 +7,7 @@ from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any, TypeVar
 
-from blendjax.config import read_toml
-from blendjax.data.output import printable
+from blendjax.data.toml_files import check_table, located, read_toml
 from blendjax.errors import InputError
 from blendjax.study.methods import METHODS, method
 
@@ -17,14 +15,6 @@ T = TypeVar("T")
 
 ACCURACIES = ("token_accuracy", "sentence_accuracy")
 SIZES = ("memory_bytes", "disk_bytes", "xz_bytes")
-
-_KINDS = {
-    str: "text in quotes",
-    bool: "true or false",
-    int: "a whole number",
-    float: "a number",
-    dict: "a table",
-}
 
 
 @dataclass(frozen=True)
@@ -59,21 +49,21 @@ class Design:
 
 def read_design(path: Path) -> Design:
     document = read_toml(path)
-    try:
-        _check(document, "The file", seed=int, treebanks=dict, taggers=dict, published=dict)
+    with located(str(path)):
+        check_table(document, "The file", seed=int, treebanks=dict, taggers=dict, published=dict)
         treebanks = {name: _files(name, table) for name, table in _named(document, "treebanks").items()}
         taggers = {
             name: _system(name, table, treebanks) for name, table in _named(document, "taggers").items()
         }
         published = document.get("published", {})
-        _check(published, "[published]", **dict.fromkeys(taggers, dict))
+        check_table(published, "[published]", **dict.fromkeys(taggers, dict))
         for name, figures in published.items():
             kinds = dict.fromkeys(SIZES, float) | dict.fromkeys(ACCURACIES, dict)
-            _check(figures, f"[published.{name}]", **kinds)
+            check_table(figures, f"[published.{name}]", **kinds)
             for accuracy in ACCURACIES:
-                _check(figures.get(accuracy, {}), f"{name}'s {accuracy}", **dict.fromkeys(treebanks, float))
-    except InputError as error:
-        raise InputError(printable(f"{path}: {error}")) from None
+                check_table(
+                    figures.get(accuracy, {}), f"{name}'s {accuracy}", **dict.fromkeys(treebanks, float)
+                )
     return Design(document.get("seed", 0), treebanks, taggers, published)
 
 
@@ -88,7 +78,7 @@ def chosen(known: Mapping[str, T], names: Sequence[str], what: str) -> dict[str,
 def _named(document: Mapping[str, Any], kind: str) -> dict[str, dict[str, Any]]:
     if not (tables := document.get(kind)):
         raise InputError(f"It has no {kind}. Add a table such as [{kind}.NAME]; see docs/taggers.md.")
-    _check(tables, f"[{kind}]", **dict.fromkeys(tables, dict))
+    check_table(tables, f"[{kind}]", **dict.fromkeys(tables, dict))
     for name in tables:
         if not re.fullmatch(r"\w[\w-]*", name):  # It becomes part of a file's name.
             raise InputError(f"[{kind}] has the name {name!r}. Use only letters, digits, _ and -.")
@@ -96,7 +86,7 @@ def _named(document: Mapping[str, Any], kind: str) -> dict[str, dict[str, Any]]:
 
 
 def _files(name: str, table: dict[str, Any]) -> Files:
-    _check(table, f"[treebanks.{name}]", **_types(Files))
+    check_table(table, f"[treebanks.{name}]", **_types(Files))
     if not (table.get("train") and table.get("test")):
         raise InputError(f"[treebanks.{name}] needs both train and test. Give each a file.")
     return Files(**table)
@@ -105,27 +95,15 @@ def _files(name: str, table: dict[str, Any]) -> Files:
 def _system(name: str, table: dict[str, Any], treebanks: Mapping[str, Files]) -> System:
     settings = dict(table)
     own: dict[str, Any] = {key: settings.pop(key) for key in ("method", "title") if key in settings}
-    _check(own, f"[taggers.{name}]", method=str, title=str)
+    check_table(own, f"[taggers.{name}]", method=str, title=str)
     if not isinstance(only := settings.pop("treebanks", []), list):
         raise InputError(f"treebanks of [taggers.{name}] is {only!r}. Write it as a list of names.")
     (kind,) = chosen(METHODS, [own.get("method", name)], "method")
     if settings:
         with suppress(ModuleNotFoundError):  # A missing library fails that tagger alone, when its turn comes.
-            _check(settings, f"[taggers.{name}]", **_types(method(kind).Settings))
+            check_table(settings, f"[taggers.{name}]", **_types(method(kind).Settings))
     return System(kind, own.get("title", name), settings, tuple(chosen(treebanks, only, "treebank")))
 
 
 def _types(record: type) -> dict[str, Any]:
     return {each.name: each.type for each in fields(record)}
-
-
-def _check(table: Mapping[str, Any], place: str, /, **kinds: type) -> None:
-    for name, value in table.items():
-        if name not in kinds:
-            raise InputError(
-                f"{place} has {name!r}, but takes {', '.join(kinds) or 'no settings'}. Remove it."
-            )
-        if type(value) is not kinds[name] and (type(value), kinds[name]) != (int, float):
-            raise InputError(f"{name} of {place} is {value!r}. Write it as {_KINDS[kinds[name]]}.")
-        if isinstance(value, int | float) and not 0 <= value < math.inf:
-            raise InputError(f"{name} of {place} is {value}. Give a number of at least 0.")

@@ -8,7 +8,7 @@ from importlib.metadata import version
 from blendjax.baselines.taggers.interface import Corpus
 from blendjax.data.conllu import Sentence, read_sentences, stream_any
 from blendjax.data.treebank import check_tagged, check_trainable, collect
-from blendjax.embedding.sides import digest
+from blendjax.embedding.cache import digest
 from blendjax.embedding.static import load_vectors
 from blendjax.errors import InputError
 from blendjax.storage import expanded

@@ -14,7 +14,7 @@ from blendjax.errors import InputError
 from blendjax.report.drawing import Plot
 from blendjax.report.sheets import write_csv
 from blendjax.report.skyline import MOST_PANELS, plot
-from blendjax.storage import atomic
+from blendjax.storage import write_whole
 from blendjax.study.design import ACCURACIES, SIZES, Design
 from blendjax.study.figures import Figures, gather, on_skyline, weigh
 from blendjax.study.store import Store
@@ -35,7 +35,7 @@ def report(design: Design, store: Store) -> dict[str, str]:
         text = "\n".join(
             f"## {name.replace('_', ' ').capitalize()}\n\n{table}\n" for name, table in made.items()
         )
-        _write(store.folder / "tables.md", text.encode())
+        write_whole(store.folder / "tables.md", text)
         return made
 
 
@@ -56,7 +56,7 @@ def refresh(page: Path, made: Mapping[str, str]) -> None:
             raise InputError(f"{page} asks for the table {slot[2]!r}. Choose from: {', '.join(made)}.")
         return f"{slot[1]}\n{made[slot[2]]}\n\n{slot[3]}"
 
-    _write(page, _SLOT.sub(filled, read_page(page)).encode())
+    write_whole(page, _SLOT.sub(filled, read_page(page)))
 
 
 def _write_sheets(figures: Figures, folder: Path) -> None:
@@ -80,7 +80,7 @@ def _write_plots(figures: Figures, folder: Path) -> None:
     for size in SIZES:
         drawn = plot(replace(weigh(rows, size, "token_accuracy"), groups=panels), 1)
         drawn = replace(drawn, draw=partial(_without_minor_ticks, drawn))
-        _write(folder / f"skyline-{size.removesuffix('_bytes')}.svg", drawn.render("svg"))
+        write_whole(folder / f"skyline-{size.removesuffix('_bytes')}.svg", drawn.render("svg"))
 
 
 def _without_minor_ticks(drawn: Plot, figure: Figure) -> None:
@@ -88,8 +88,3 @@ def _without_minor_ticks(drawn: Plot, figure: Figure) -> None:
     drawn.draw(figure)
     for axes in figure.axes:
         axes.minorticks_off()
-
-
-def _write(path: Path, contents: bytes) -> None:
-    with atomic(path) as draft:
-        draft.write_bytes(contents)

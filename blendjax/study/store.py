@@ -7,7 +7,7 @@ from typing import Any
 from filelock import BaseFileLock, FileLock
 
 from blendjax.errors import InputError
-from blendjax.storage import atomic
+from blendjax.storage import write_whole
 
 Record = dict[str, Any]
 
@@ -30,8 +30,7 @@ class Store:
 
     def write(self, tagger: str, treebank: str, record: Record) -> None:
         self._trials.mkdir(parents=True, exist_ok=True)
-        with atomic(self._path(tagger, treebank)) as draft:
-            draft.write_text(json.dumps(record, indent=1) + "\n")
+        write_whole(self._path(tagger, treebank), json.dumps(record, indent=1) + "\n")
 
     def lock(self, name: str) -> BaseFileLock:
         locks = self.folder / ".locks"

@@ -3,14 +3,13 @@
 import math
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from blendjax.config import Config, configure, read_toml
-from blendjax.data.output import printable
+from blendjax.config import Config, configure
+from blendjax.data.toml_files import check_table, located, read_toml
 from blendjax.errors import InputError
 from blendjax.networks.names import paper_stacks
 from blendjax.storage import expanded
@@ -63,8 +62,9 @@ class _Level(NamedTuple):
 def read_sweep(path: Path, reduced: bool = False) -> Sweep:
     document = read_toml(path)
     with located(str(path)):
-        _check_keys(document, "The file", title=str, about=str, fixed=dict, grid=dict, reduced=dict)
-        _check_keys(document.get("reduced", {}), "[reduced]", fixed=dict, grid=dict)
+        advice = "Settings go under fixed or grid."
+        check_table(document, "The file", advice, title=str, about=str, fixed=dict, grid=dict, reduced=dict)
+        check_table(document.get("reduced", {}), "[reduced]", advice, fixed=dict, grid=dict)
         fixed, title = _named(document.get("fixed", {})), document.get("title", path.stem)
         if reduced:
             if "reduced" not in document:
@@ -77,29 +77,10 @@ def read_sweep(path: Path, reduced: bool = False) -> Sweep:
     return Sweep(path, title, document.get("about", ""), fixed, cells)
 
 
-@contextmanager
-def located(place: str) -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"{printable(place)}: {error}") from None
-
-
 def spelled(value: Any) -> str:
     if isinstance(value, list | tuple):
         return " ".join(map(spelled, value))
     return str(value).lower() if isinstance(value, bool) else str(value) or "unset"
-
-
-def _check_keys(table: Mapping[str, Any], place: str, **kinds: type) -> None:
-    for name, value in table.items():
-        if name not in kinds:
-            raise InputError(
-                f"{place} has {name!r}, but takes only {', '.join(kinds)}. Settings go under fixed or grid."
-            )
-        if not isinstance(value, kinds[name]):
-            wanted = "text in quotes" if kinds[name] is str else f"a table, as in [{name}]"
-            raise InputError(f"{name} is {value!r}. Write it as {wanted}.")
 
 
 def _named(settings: Mapping[str, Any]) -> Settings:

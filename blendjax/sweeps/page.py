@@ -1,33 +1,20 @@
 """A sweep's report: one HTML file that needs no network and runs no script."""
 
-import base64
 from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
-from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
-
 from blendjax.analysis.skyline import members
 from blendjax.data.output import printable
-from blendjax.report import words
-from blendjax.report.drawing import Plot
+from blendjax.report.page import templates
 from blendjax.sweeps import plots
 from blendjax.sweeps.grid import Sweep, spelled
 from blendjax.sweeps.summary import Row, Tally
 
 
 def render(sweep: Sweep, found: Sequence[Tally], cells: Sequence[Row], effects: Sequence[Row]) -> str:
-    templates = Environment(
-        loader=ChoiceLoader([PackageLoader("blendjax.sweeps"), PackageLoader("blendjax.report")]),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    templates.filters |= {
-        each.__name__: each for each in (words.points, words.span, words.figure, words.size)
-    }
-    templates.filters |= {"text": printable, "spelled": spelled, "svg": _svg, "counted": words.counted}
+    own_templates = templates("blendjax.sweeps")
+    own_templates.filters |= {"text": printable, "spelled": spelled}
     sections = {
         data: _section(
             [found[index] for index in own],
@@ -42,7 +29,7 @@ def render(sweep: Sweep, found: Sequence[Tally], cells: Sequence[Row], effects: 
         for run in tally.runs
         if run["status"] != "ok"
     )
-    return templates.get_template("sweep.html").render(sweep=sweep, sections=sections, troubles=troubles)
+    return own_templates.get_template("sweep.html").render(sweep=sweep, sections=sections, troubles=troubles)
 
 
 def _section(found: Sequence[Tally], cells: Sequence[Row], effects: Sequence[Row]) -> dict[str, Any]:
@@ -65,7 +52,3 @@ def _section(found: Sequence[Tally], cells: Sequence[Row], effects: Sequence[Row
             if len(scored) > 1
         },
     }
-
-
-def _svg(plot: Plot) -> str:
-    return "data:image/svg+xml;base64," + base64.b64encode(plot.render("svg")).decode()

@@ -12,14 +12,14 @@ import numpy as np
 from blendjax.config import Blend, Config, Network, Schedule
 from blendjax.data import splits
 from blendjax.data.examples import Examples
+from blendjax.data.toml_files import located
 from blendjax.embedding import hub
+from blendjax.embedding.cache import digest
 from blendjax.embedding.checkpoint import read_architecture
-from blendjax.embedding.sides import digest
 from blendjax.errors import InputError
-from blendjax.runs.hashes import of_rows, of_vectors
+from blendjax.runs.identity import anchored, of_rows, of_vectors
 from blendjax.runs.inputs import Inputs, read_inputs
-from blendjax.runs.run import anchored
-from blendjax.sweeps.grid import PATHS, Cell, Sweep, located
+from blendjax.sweeps.grid import PATHS, Cell, Sweep
 from blendjax.training import pipeline
 from blendjax.training.problem import Problem, pose
 
@@ -123,7 +123,7 @@ def _draws(config: Config, dev_rows: int | None, test_rows: int | None) -> list[
     for number in range(config.data.draws):
         train = inputs.drawn(config, number)
         dev = _further(inputs, config, number, train, dev_rows) if dev_rows else inputs.dev
-        draw = Draw(train, inputs.unlabelled, dev, test, inputs.pool.classes, inputs.set_aside)
+        draw = Draw(train, inputs.unlabelled, dev, test, inputs.train.classes, inputs.set_aside)
         hashes = [*map(of_rows, (train, draw.unlabelled, dev, test)), draw.classes]
         found.append((draw, digest(hashes), of_rows(test or dev or train)))
     return found
@@ -131,9 +131,9 @@ def _draws(config: Config, dev_rows: int | None, test_rows: int | None) -> list[
 
 def _further(inputs: Inputs, config: Config, number: int, train: Examples, count: int) -> Examples:
     """The rows that a larger draw adds to `train`, less those that share a text or a group with it."""
-    if len(train) + count > len(inputs.pool):
+    if len(train) + count > len(inputs.train):
         raise InputError(
-            f"dev_rows is {count:,}, but samples leaves {len(inputs.pool) - len(train):,} rows. Lower one."
+            f"dev_rows is {count:,}, but samples leaves {len(inputs.train) - len(train):,} rows. Lower one."
         )
     larger = inputs.drawn(replace(config, data=replace(config.data, samples=len(train) + count)), number)
     tied = np.isin(splits.fingerprints(larger), splits.fingerprints(train))

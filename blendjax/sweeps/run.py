@@ -11,7 +11,7 @@ from tqdm import tqdm
 
 from blendjax.data.output import printable
 from blendjax.report import terminal, words
-from blendjax.storage import atomic
+from blendjax.storage import write_whole
 from blendjax.sweeps import page, store, summary, tables
 from blendjax.sweeps.executors import Executor
 from blendjax.sweeps.grid import Sweep
@@ -47,8 +47,7 @@ def run(
         found = summary.tallies(trials, results)
         cells, effects = list(map(summary.of_cell, found)), summary.effects(found, sweep.axes)
         tables.write(out, found, cells, effects)
-        with atomic(out / "report.html") as draft:
-            draft.write_text(page.render(sweep, found, cells, effects), encoding="utf-8")
+        write_whole(out / "report.html", page.render(sweep, found, cells, effects))
     closing = f"Every run is in {out / 'results.csv'}, and the report is {out / 'report.html'}."
     return Ending(terminal.paragraphs(tables.describe(found, cells), closing), failed)
 

@@ -7,10 +7,9 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from filelock import FileLock, Timeout
 
 from blendjax.errors import InputError
-from blendjax.storage import atomic
+from blendjax.storage import atomic, locked
 from blendjax.sweeps.result import Result
 
 TRIALS = "trials"
@@ -27,13 +26,7 @@ def check_free(out: Path) -> None:
 def claimed(out: Path, keys: Collection[str], overwrite: bool) -> Iterator[dict[str, Result]]:
     """Yield the results that the folder already has for `keys`."""
     (out / TRIALS).mkdir(parents=True, exist_ok=True)
-    try:
-        lock = FileLock(out / ".lock").acquire(timeout=0)
-    except Timeout:
-        raise InputError(
-            f"Another sweep is writing to {out}. Wait for it, or choose another --out."
-        ) from None
-    with lock:
+    with locked(out, "sweep"):
         stored = {path.stem: path for path in (out / TRIALS).glob("[!.]*.npz")}
         stale = [path for key, path in stored.items() if key not in keys]
         if stale and not overwrite:

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from blendjax.analysis import metrics
+from blendjax.analysis.cartography import trace
 from blendjax.analysis.energy import Meter
 from blendjax.analysis.size import model_files
 from blendjax.baselines import finetune, packed, saved
@@ -19,7 +19,8 @@ from blendjax.config import Config
 from blendjax.embedding.checkpoint import read_tokenizer
 from blendjax.embedding.encoder import Encoder
 from blendjax.embedding.teacher import Teacher
-from blendjax.runs.observation import Scoring, time_prediction
+from blendjax.runs import timing
+from blendjax.runs.scoring import Scoring
 from blendjax.runtime.tokens import Tokens
 from blendjax.sweeps import arithmetic
 from blendjax.sweeps.result import Observed, Seed
@@ -47,7 +48,8 @@ def blended(problem: Problem, config: Config, scored: Scoring, seeds: range, met
     if seeds[0] in found:
         model = package(fit, trained[0], config.network)
         facts["model_bytes"] = len(model.data)
-        facts["seconds_per_1000_texts"] = 1000 / time_prediction(model, scored.examples, meter)[0]
+        sample = scored.examples.inputs[:1000]
+        facts["seconds_per_1000_texts"] = 1000 / timing.rate(lambda: len(model.predict(sample)), meter)
         if problem.test or problem.dev:  # As in a run, the first seed's score is the saved file's.
             probabilities = model.predict_proba(scored.examples.inputs)
             found[seeds[0]] = found[seeds[0]]._replace(probabilities=probabilities)
@@ -142,9 +144,10 @@ def _seed(trained: Trained, probabilities: np.ndarray) -> Seed:
 
 def _dynamics(problem: Problem, traces: Sequence[np.ndarray], rows: np.ndarray) -> tuple[np.ndarray, ...]:
     truth, multilabel = problem.truth[rows] > 0, problem.train.multilabel
-    epochs = [calibration.probabilities(logits, multilabel) for logits in traces]
-    gold = np.array([metrics.given(truth, each, multilabel).min(axis=1) for each in epochs])
-    return gold, np.array([metrics.correct(truth, each, multilabel) for each in epochs])
+    found = np.array(
+        [trace(truth, calibration.probabilities(each, multilabel), multilabel) for each in traces]
+    )
+    return found[..., 0], found[..., 1] > 0
 
 
 def _arithmetic(job: Job, sides: Sequence[Tokens], config: Config) -> dict[str, Any]:

@@ -13,11 +13,11 @@ from blendjax.analysis.energy import Meter
 from blendjax.analysis.record import Dynamics
 from blendjax.config import Network
 from blendjax.report.plots import MOST_POINTS
-from blendjax.runs.observation import scoring
-from blendjax.runs.run import prepare_jax
+from blendjax.runs.scoring import scoring
 from blendjax.sweeps.plan import Trial
 from blendjax.sweeps.result import MAP_COLUMNS, Result, without_figures
 from blendjax.sweeps.systems import SYSTEMS
+from blendjax.training.devices import prepare_jax
 from blendjax.training.fit import Diverged
 
 NETWORKS_KEPT = 6

@@ -8,7 +8,7 @@ import jax
 import numpy as np
 from jaxtyping import Float, Int, Real
 
-from blendjax.analysis import metrics
+from blendjax.analysis.cartography import trace
 from blendjax.networks.shapes import round_up
 from blendjax.training import batching, member
 from blendjax.training.calibration import probabilities
@@ -72,15 +72,13 @@ class Chunk:
         return self._logits([each.watched for each in self._members])
 
     def trace(self, factor: float, labelled: int) -> list[Float[np.ndarray, "rows 2"]]:
-        """For each example below `labelled`, or word: its label's probability, and whether that leads."""
+        """Of each member's examples below `labelled`, or of their words."""
         job, traces = self._job, []
         logits = self._logits([each.rows[each.rows < labelled] for each in self._members])
         for each, own in zip(self._members, logits, strict=False):
             truth = each.targets[each.rows < labelled] > 0.5
             found = probabilities(job.prior + factor * np.nan_to_num(own), job.multilabel)
-            truth, found = (array.reshape(-1, array.shape[-1]) for array in (truth, found))
-            gold = metrics.given(truth, found, job.multilabel).min(axis=1)
-            traces.append(np.column_stack([gold, metrics.correct(truth, found, job.multilabel)]))
+            traces.append(trace(truth, found, job.multilabel))
         return traces
 
     def networks(self) -> list[Any]:

@@ -47,29 +47,27 @@ class Grams(NamedTuple):
 class Pooling:
     """Features of all rows of `sides`. Only the first `known` rows decide which features there are.
 
-    The dense columns are each channel's sum of vectors, then the alignment's statistics.
+    The dense columns are each channel's sum of vectors, then the alignment's statistics. `counts` are the
+    known texts that have each piece, or 0 if too few do.
     """
 
     def __init__(
         self,
         sides: Sequence[Tokens],
         known: int,
+        counts: Int[np.ndarray, " pieces"],
         vectors: Float[np.ndarray, "pieces dim"],
         codes: np.ndarray | None,
         network: Network,
         plan: Plan,
     ) -> None:
         texts, self._paired = first_rows(sides, known), len(sides) == 2
-        ids, counts = text_counts(texts, texts.ids, len(sides))
-        shared = (counts >= SHARED) & (ids > 0)
         # A piece of a single text counts like one of none, so its weight does not give that text away.
-        frequency = np.ones(len(vectors))
-        frequency[ids[shared]] = counts[shared]
-        self._rarity = _rarity(frequency, len(texts.lengths))
-        weights = self._rarity**RARITY_POWER * (vectors.any(axis=1) | (frequency >= SHARED))
+        self._rarity = _rarity(np.maximum(counts, 1), len(texts.lengths))
+        weights = self._rarity**RARITY_POWER * (vectors.any(axis=1) | (counts > 0))
         weights = (weights / max(weights.max(), 1e-9)).astype(np.float16).astype(np.float32)
         bigrams, self._bigram_rarity = _bigrams(texts, len(sides), plan.bigrams * network.ngrams)
-        self._unigrams = ids[shared & network.ngrams]
+        self._unigrams = np.flatnonzero(counts * network.ngrams)
         self._vectors = vectors * weights[:, None]
         self.reader = Reader(weights, bigrams, plan.lead, codes, network.max_tokens)
         self._channels, statistics = self.reader.read(sides)

@@ -63,6 +63,16 @@ class Fit:
     def validated(self) -> dict[str, np.ndarray]:
         return {path: choice.logits for path, choice in self.choices.items()}
 
+    @property
+    def out_of_fold(self) -> np.ndarray | None:
+        """Each training row's probabilities from the member that left it out, if all rows were."""
+        problem = self.school.problem
+        return (
+            self.probabilities(self.validated)[np.argsort(problem.validated)]
+            if len(problem.validation) > 1
+            else None
+        )
+
     def train(self, splits: Sequence[Split], seeds: Sequence[int], keep: bool = False) -> Iterator[Trained]:
         """Seeds train in waves, so that memory does not grow with their number.
 

@@ -38,15 +38,14 @@ def prepare(problem: Problem, table: Table, texts: list[str], blend: Blend, netw
     stored = _stored(vectors, plan, blend.merge == "pca") if plan.width else {}
 
     known = first_rows(tokens, problem.known)
-    ids, counts = sharing.text_counts(known, known.ids, sides)
+    ids, among = sharing.text_counts(known, known.ids, sides)
+    counts = np.bincount(ids, among * ((among >= sharing.SHARED) & (ids > 0)), len(vectors))
     pooling = None
     if network.pooled:
         aligned = sides == 2 and network.alignment
         codes = np.ascontiguousarray(stored["table.codes"].T, np.float32) if aligned else None
-        pooling = Pooling(tokens, problem.known, vectors, codes, network, plan)
-    return Materials(
-        plan, tokenizer, tokens, vectors, stored, ids[(counts >= sharing.SHARED) & (ids > 0)], pooling
-    )
+        pooling = Pooling(tokens, problem.known, counts, vectors, codes, network, plan)
+    return Materials(plan, tokenizer, tokens, vectors, stored, np.flatnonzero(counts), pooling)
 
 
 def _stored(vectors: np.ndarray, plan: budget.Plan, ordered: bool) -> dict[str, np.ndarray]:

@@ -1,5 +1,6 @@
 """One epoch of one member, as a pure function. A member is a seed, a fold or a draw."""
 
+import os
 from collections.abc import Callable
 from functools import cache, partial
 from typing import Any, NamedTuple
@@ -9,6 +10,8 @@ import jax.numpy as jnp
 import numpy as np
 import optax
 from jaxtyping import Array, ArrayLike, Float, Int
+
+from blendjax.networks.losses import losses
 
 MOMENTUM = 0.9
 OPTIMIZERS = {"adam": optax.scale_by_adam(), "momentum": optax.trace(MOMENTUM)}
@@ -41,12 +44,6 @@ class Shared(NamedTuple):
     """Batches in use. The arrays have room for more, so that folds and refits share a program."""
 
 
-def _losses(logits: Array, targets: Array | np.ndarray, multilabel: bool) -> Float[Array, " rows"]:
-    if multilabel:
-        return optax.sigmoid_binary_cross_entropy(logits, targets).sum(axis=1)
-    return optax.softmax_cross_entropy(logits, targets).reshape(len(logits), -1).sum(axis=1)
-
-
 def _epoch(
     state: State,
     batches: Batches,
@@ -66,7 +63,7 @@ def _epoch(
 
         def objective(network: Any) -> Array:
             logits = network(shared.inputs, rows, shared.steps[index], jax.random.fold_in(key, index))
-            return jnp.mean(weights * _losses(shared.prior + logits, targets, multilabel))
+            return jnp.mean(weights * losses(shared.prior + logits, targets, multilabel))
 
         loss, gradients = jax.value_and_grad(objective)(state.network)
         updates, moments = OPTIMIZERS[optimizer].update(gradients, state.optimizer)
@@ -97,8 +94,9 @@ def _over_members(function: Callable, *arguments: Any) -> Any:
 @cache
 def compiled(function: Callable, *static: str) -> Callable:
     """On a CPU, level 1 of optimisation compiles a third sooner, and these loops run faster for it."""
-    options = {"xla_backend_optimization_level": 1} if jax.default_backend() == "cpu" else None
-    return jax.jit(function, static_argnames=static, compiler_options=options)
+    level = "xla_backend_optimization_level"
+    ours = jax.default_backend() == "cpu" and level not in os.environ.get("XLA_FLAGS", "")
+    return jax.jit(function, static_argnames=static, compiler_options={level: 1} if ours else None)
 
 
 def start(networks: Any, optimizer: str) -> State:

@@ -67,6 +67,10 @@ class Problem:
     def parts(self) -> dict[str, Examples]:
         return {name: rows for name in PARTS if (rows := getattr(self, name))}
 
+    @property
+    def amount(self) -> str:
+        return f"{len(self.train):,} rows"
+
     def rows(self, name: str) -> Int[np.ndarray, " rows"]:
         sizes = {part: len(examples) for part, examples in self.parts.items()}
         return np.flatnonzero(np.repeat(list(sizes), list(sizes.values())) == name)

@@ -123,15 +123,16 @@ def test_a_failed_cell_is_marked_and_tried_again(fixed, sweep_of, tmp_path):
 def test_a_cell_scores_as_the_same_run_does(fixed, sweep_of, tmp_path):
     from blendjax.analysis import metrics
     from blendjax.analysis.energy import Meter
+    from blendjax.runs.classifying import observe, posed
     from blendjax.runs.inputs import read_inputs
-    from blendjax.runs.observation import observe
     from blendjax.training.checkpoints import Checkpoints
     from blendjax.training.trainer import Trainer
 
     sweep = sweep_of(fixed=fixed | {"draws": 1, "dev_rows": "", "test": ""})
     run(sweep, tmp_path / "out", here())
     config = sweep.cells[0].config
-    _, record = observe(config, read_inputs(config), Trainer(Checkpoints()), Meter())
+    inputs = read_inputs(config)
+    _, record = observe(config, inputs, posed(config, inputs), Trainer(Checkpoints()), Meter())
     expected = [metrics.log_loss(record.scored.truth(record.classes), each) for each in record.probabilities]
     runs = rows(tmp_path / "out" / "results.csv")
     assert [float(row["log_loss"]) for row in runs] == pytest.approx(expected, 1e-4)

@@ -11,7 +11,8 @@ from sklearn.base import clone
 
 import blendjax
 from blendjax.cli import main
-from blendjax.config import configure, read_toml
+from blendjax.config import configure
+from blendjax.data.toml_files import read_toml
 from blendjax.data.treebank import read_treebank
 from blendjax.errors import InputError
 from blendjax.training.checkpoints import Checkpoints

@@ -12,7 +12,7 @@ from blendjax.baselines.taggers.interface import Corpus
 from blendjax.baselines.taggers.neural import parts, recipe, transformer
 from blendjax.baselines.taggers.neural.batches import Batch, Speller, by_word
 from blendjax.baselines.taggers.neural.lexicon import UNKNOWN, Lexicon
-from blendjax.baselines.taggers.neural.parts import Key
+from blendjax.dropout import Key
 from blendjax.networks.layers import Affine
 
 _BERT, _SUBWORDS = "bert", "subwords.json"

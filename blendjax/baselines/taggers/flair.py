@@ -15,7 +15,7 @@ from blendjax.baselines.taggers.neural import language_model, optimising, parts,
 from blendjax.baselines.taggers.neural.batches import Batch, by_word
 from blendjax.baselines.taggers.neural.crf import CRF
 from blendjax.baselines.taggers.neural.lexicon import Lexicon
-from blendjax.baselines.taggers.neural.parts import Key
+from blendjax.dropout import Key
 
 _LANGUAGE_MODEL = "language-model"
 

@@ -13,7 +13,7 @@ from jaxtyping import Array
 from blendjax.baselines.taggers.neural import parts, recipe
 from blendjax.baselines.taggers.neural.batches import Batch, by_sentence
 from blendjax.baselines.taggers.neural.lexicon import Lexicon
-from blendjax.baselines.taggers.neural.parts import Key
+from blendjax.dropout import Key, dropout, keys
 from blendjax.networks.layers import Affine, BiLSTM
 
 
@@ -46,14 +46,12 @@ class Network(recipe.Network):
         return self._scores(batch, None)[-1].argmax(axis=-1)
 
     def _scores(self, batch: Batch, key: Key) -> tuple[Array, Array, Array]:
-        spelling, keys = batch.spellings[0], parts.keys(key, 3)
+        spelling, own = batch.spellings[0], keys(key, 3)
         states = self.character_lstm(self.characters[...][spelling.ids], parts.padding(spelling))
         ends = jnp.concatenate([parts.at(states, spelling.first), parts.at(states, spelling.last)], axis=-1)
-        characters = jax.nn.elu(self.character_output(parts.dropout(ends, self.rate, keys[0])))
-        words = jax.nn.elu(
-            self.word_model([self.words[...][batch.words], batch.vectors], batch.mask, keys[1])
-        )
-        joined = jax.nn.elu(self.meta_model(jax.lax.stop_gradient([characters, words]), batch.mask, keys[2]))
+        characters = jax.nn.elu(self.character_output(dropout(ends, self.rate, own[0])))
+        words = jax.nn.elu(self.word_model([self.words[...][batch.words], batch.vectors], batch.mask, own[1]))
+        joined = jax.nn.elu(self.meta_model(jax.lax.stop_gradient([characters, words]), batch.mask, own[2]))
         return self.character_head(characters), self.word_head(words), self.meta_head(joined)
 
 

@@ -10,7 +10,7 @@ from jaxtyping import Array
 from blendjax.baselines.taggers.neural import parts, recipe
 from blendjax.baselines.taggers.neural.batches import Batch, by_word
 from blendjax.baselines.taggers.neural.lexicon import Lexicon
-from blendjax.baselines.taggers.neural.parts import Key
+from blendjax.dropout import Key, keys
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ class Network(recipe.Network):
 
     def _scores(self, batch: Batch, key: Key) -> Array:
         """Of the tags, then of the frequency classes."""
-        noise, key = parts.keys(key, 2)
+        noise, key = keys(key, 2)
         x = jnp.concatenate([self.words[...][batch.words], self.characters(batch.spellings[0])], axis=-1)
         if noise is not None:
             x += self.settings.noise * jax.random.normal(noise, x.shape)

@@ -13,7 +13,7 @@ from blendjax.baselines.taggers.neural import parts, recipe
 from blendjax.baselines.taggers.neural.batches import Batch, by_word
 from blendjax.baselines.taggers.neural.crf import CRF
 from blendjax.baselines.taggers.neural.lexicon import Lexicon
-from blendjax.baselines.taggers.neural.parts import Key
+from blendjax.dropout import Key
 
 Nudges = tuple[Array, Array]
 """What is added to the embeddings of a batch's words and of its characters."""

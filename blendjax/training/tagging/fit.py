@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 
 import jax
 import numpy as np
 
 from blendjax.analysis import metrics
 from blendjax.config import Blend, Config
-from blendjax.embedding import table
+from blendjax.embedding import table, words
 from blendjax.embedding.coverage import by_language
 from blendjax.embedding.reduce import pca
 from blendjax.embedding.static import vector_width
@@ -24,7 +24,6 @@ from blendjax.training.fit import diverged
 from blendjax.training.pipeline import Phase
 from blendjax.training.problem import Lesson
 from blendjax.training.tagging import budget, materials, packaging
-from blendjax.training.tagging.context import in_context
 from blendjax.training.tagging.problem import ROW, TaggingProblem
 from blendjax.training.trainer import Outcome, Tracing, Trainer
 
@@ -44,8 +43,6 @@ class Fit:
     members: list[tuple[int, bool]]
     """Each one's seed, and whether it trained on all training sentences. The first did, and is saved."""
     outcome: Outcome
-    factor: float
-    validation_accuracy: float
     notes: list[str]
 
     def sound(self, place: int) -> bool:
@@ -53,17 +50,34 @@ class Fit:
             np.isfinite(self.outcome.loss[place]).all() and np.isfinite(self.outcome.logits[place]).all()
         )
 
+    @property
+    def validating(self) -> int:
+        """The first member that did not train on the validation sentences."""
+        return 0 if self.problem.dev else [whole for _, whole in self.members].index(False)
+
+    @property
+    def factor(self) -> float:
+        return self._validated[0]
+
+    @property
+    def validation_accuracy(self) -> float:
+        return self._validated[1]
+
     def model(self, place: int = 0) -> TaggerModel:
         """A member that left sentences out also lacks the features that only they made shared."""
-        problem, values = self.problem, None
-        if not self.members[place][1]:
-            values = set(
-                materials.shared_values(problem, [each for each in problem.known if each != "validation"])
-            )
-        network = self.outcome.networks[place]
+        network, values = self.outcome.networks[place], None if self.members[place][1] else self._core_values
         return packaging.package(
-            network, self.materials, problem.classes, self.factor, self.config.network, values
+            network, self.materials, self.problem.classes, self.factor, self.config.network, values
         )
+
+    @cached_property
+    def _validated(self) -> tuple[float, float]:
+        return _validated(self.problem, self.outcome.logits[self.validating])
+
+    @cached_property
+    def _core_values(self) -> set[tuple[str, str]]:
+        parts = [name for name in self.problem.known if name != "validation"]
+        return set(materials.shared_values(self.problem, parts))
 
 
 def settle(problem: TaggingProblem, config: Config) -> tuple[Blend, list[str]]:
@@ -115,12 +129,10 @@ def fit(
         tracing = Tracing(watched[-1] + 1, np.ones(epochs), max(epochs // TRACES, 1)) if traced else None
         together = [Member(seed, *lessons[everything], watched) for seed, everything in members]
         outcome = trainer.train(job, together, epochs, None, tracing, len(members))
-    validating = 0 if problem.dev else len(whole)
-    found = Fit(problem, prepared, config, members, outcome, 1, 0, notes)
-    if not (found.sound(0) and found.sound(validating)):
+    found = Fit(problem, prepared, config, members, outcome, notes)
+    if not (found.sound(0) and found.sound(found.validating)):
         raise diverged("The tagger")
-    factor, accuracy = _validated(problem, outcome.logits[validating])
-    return replace(found, factor=factor, validation_accuracy=accuracy)
+    return found
 
 
 def _lesson(problem: TaggingProblem, targets: dict[str, np.ndarray]) -> Lesson:
@@ -164,7 +176,7 @@ def _distilled(
 ) -> tuple[np.ndarray, float]:
     """The unlabelled words' probabilities, from taggers that also see the teacher's vectors in context."""
     parts, teacher = problem.parts, Teacher(config.blend.teacher[0])
-    vectors = [in_context(teacher, part.treebank.words) for part in parts.values()]
+    vectors = [words.encode(teacher, part.treebank.words) for part in parts.values()]
     narrow = pca(np.concatenate(vectors, dtype=np.float32), min(WIDTH, teacher.width))
     by_part = np.split(narrow / (narrow.std() or 1), np.cumsum(list(map(len, vectors)))[:-1])
     context = np.concatenate([part.spread(each) for part, each in zip(parts.values(), by_part, strict=True)])

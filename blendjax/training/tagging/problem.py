@@ -50,6 +50,10 @@ class TaggingProblem:
     def classes(self) -> tuple[str, ...]:
         return self.train.classes
 
+    @property
+    def amount(self) -> str:
+        return f"{self.train.size:,} words"
+
     @cached_property
     def held_out(self) -> np.ndarray:
         """For each training sentence, whether it stands in for the dev sentences."""

@@ -1,29 +1,16 @@
-"""Layers that several taggers share. A key of None means tagging: no dropout and no noise."""
+"""Layers that several taggers share."""
 
-import jax
 import jax.numpy as jnp
 import numpy as np
 import optax
 from flax import nnx
-from jaxtyping import Array, Float, Int, PRNGKeyArray
+from jaxtyping import Array, Float, Int
 from numpy.random import Generator
 
 from blendjax.baselines.taggers.neural.packing import Spelling
+from blendjax.dropout import Key, dropout, keys
 from blendjax.networks.layers import Affine, BiLSTM, Padding
 from blendjax.networks.loops import Mask, States
-
-Key = PRNGKeyArray | None
-
-
-def keys(key: Key, count: int) -> list[Key]:
-    return [None] * count if key is None else list(jax.random.split(key, count))
-
-
-def dropout(x: Array, rate: float, key: Key) -> Array:
-    if key is None or not rate:
-        return x
-    # Without the barrier, the random bits would be drawn again for every use of the result.
-    return x * jax.lax.optimization_barrier(jax.random.bernoulli(key, 1 - rate, x.shape)) / (1 - rate)
 
 
 def table(rows: int, width: int, random: Generator, scale: float) -> nnx.Param:

@@ -24,7 +24,7 @@ from blendjax.baselines.taggers.neural.batches import (
     Vectors,
 )
 from blendjax.baselines.taggers.neural.lexicon import UNKNOWN, Lexicon
-from blendjax.baselines.taggers.neural.parts import Key
+from blendjax.dropout import Key
 
 Frozen = Callable[[Sequence[Words]], Vectors]
 """Gives a vector for each word of the sentences, in order."""

@@ -15,6 +15,7 @@ from blendjax.baselines.taggers.neural.batches import Vectors
 from blendjax.embedding import hub
 from blendjax.embedding.checkpoint import read_architecture, read_tokenizer
 from blendjax.embedding.teacher import Teacher
+from blendjax.embedding.words import in_context
 from blendjax.errors import InputError
 
 
@@ -40,20 +41,7 @@ class Transformer:
     def __call__(self, sentences: Sequence[Words]) -> Vectors:
         """Each word as the mean of its pieces' states in the last layer that was kept."""
         parts = list(chain.from_iterable(map(self._fitting, sentences)))
-        starts = np.cumsum([0, *map(len, parts)])
-        sums, counts = (
-            np.zeros((starts[-1], self._teacher.width), np.float32),
-            np.zeros(starts[-1], np.float32),
-        )
-        for part, encoding, states in self._teacher.token_states(
-            list(map(" ".join, parts)), "last", self._limit
-        ):
-            spaces = np.cumsum([len(word) + 1 for word in parts[part]])
-            ends = [end for _, end in encoding.offsets[1:-1]]
-            owners = np.searchsorted(spaces, ends, side="right") == np.arange(len(spaces))[:, None]
-            own = slice(starts[part], starts[part + 1])
-            sums[own], counts[own] = owners @ states[1:-1], owners.sum(axis=1)
-        return sums / np.maximum(counts, 1)[:, None]
+        return in_context(self._teacher, parts, self._limit)
 
     def _fitting(self, words: Words) -> list[Words]:
         """The sentence, halved until the model has positions for each part."""
