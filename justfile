@@ -1,6 +1,6 @@
 # Run the tests.
 test *options:
-    OMP_NUM_THREADS=1 python -m pytest --numprocesses auto --maxprocesses 4 --dist worksteal {{options}}
+    python -m pytest --numprocesses auto --maxprocesses 4 --dist worksteal {{options}}
 
 # Check style, types and the direction of imports.
 lint:

@@ -15,6 +15,7 @@ from blendjax.networks.losses import losses
 
 MOMENTUM = 0.9
 OPTIMIZERS = {"adam": optax.scale_by_adam(), "momentum": optax.trace(MOMENTUM)}
+_STARTS = {name: jax.jit(jax.vmap(each.init)) for name, each in OPTIMIZERS.items()}
 
 
 class State(NamedTuple):
@@ -101,7 +102,7 @@ def compiled(function: Callable, *static: str) -> Callable:
 
 def start(networks: Any, optimizer: str) -> State:
     """Both optimisers start from zeros, which need no compiling."""
-    shapes = jax.eval_shape(jax.vmap(OPTIMIZERS[optimizer].init), networks)
+    shapes = _STARTS[optimizer].eval_shape(networks)
     return jax.device_put(
         State(networks, networks, jax.tree.map(lambda x: np.zeros(x.shape, x.dtype), shapes))
     )
