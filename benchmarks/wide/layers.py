@@ -7,14 +7,14 @@ from benchmarks import stacks
 from benchmarks.wide.case import in_python
 from blendjax.networks.names import KINDS
 
-EPOCHS = {1: 8, 5: 3, 50: 1}
+EPOCHS = {1: 4, 5: 2, 50: 1}
 """By the number of seeds."""
 
 
 def cases(inputs):
-    short, many = inputs.examples("messages", 512), inputs.examples("messages", 5000).texts
-    long = replace(short.take(range(128)), texts=[" ".join(many[row::640]) for row in range(128)])
-    for name, rows in (("512 short texts", short), ("128 long texts", long)):
+    short, many = inputs.examples("messages", 320), inputs.examples("messages", 5000).texts
+    long = replace(short.take(range(96)), texts=[" ".join(many[row::640]) for row in range(96)])
+    for name, rows in (("320 short texts", short), ("96 long texts", long)):
         lesson, problem = stacks.lesson(rows, rows.take([0]))
         for kind in KINDS:
             ours, theirs = stacks.ours(lesson, problem, kind)[0], stacks.pytorch(lesson, kind)[0]

@@ -31,10 +31,10 @@ def cases(inputs):
         rows = torch.tensor([[tokenizer.cls_token_id, piece, tokenizer.sep_token_id] for piece in ids])
         return [network(batch).last_hidden_state.mean(dim=1) for batch in rows.split(512)]
 
-    for count in (50, 1000):
+    for count in (50, 400):
         texts = inputs.examples("messages", count).texts
         ours, theirs = partial(teacher.encode_texts, texts), partial(of_texts, texts)
         yield in_python("teacher on texts", f"{count:,} texts", ours, "PyTorch", theirs)
-    ids = np.arange(2000, 7000)
+    ids = np.arange(2000, 5000)
     ours, theirs = partial(teacher.encode_pieces, ids, "last"), partial(of_pieces, ids)
-    yield in_python("teacher on pieces", "5,000 pieces", ours, "PyTorch", theirs)
+    yield in_python("teacher on pieces", "3,000 pieces", ours, "PyTorch", theirs)

@@ -33,12 +33,15 @@ def cases(inputs):
         yield in_python("report", f"{500 * times:,} rows", ours, "scikit-learn, pandas", theirs)
 
     process(*BLENDJAX, "train", small)  # Fills the cache of compiled programs.
-    for source, count in (("messages", 500), ("mixed", 100_000)):
-        table, rows, size = inputs.table(source, count), inputs.examples(source, count), f"{count:,} rows"
-        yield as_command("train", size, ("train", table), "Model2Vec", script("train", distilled, table))
+    for source, count in (("messages", 500), ("mixed", 10_000)):
+        rows = inputs.examples(source, count)
         ours = partial(blendjax.Classifier().fit, rows.texts, labels(rows))
-        yield in_python(
-            "train", size, ours, "Model2Vec", partial(scripts.fit, distilled, rows.texts, labels(rows))
+        theirs = partial(scripts.fit, distilled, rows.texts, labels(rows))
+        yield in_python("train", f"{count:,} rows", ours, "Model2Vec", theirs)
+    for source, count in (("messages", 500), ("mixed", 100_000)):
+        table = inputs.table(source, count)
+        yield as_command(
+            "train", f"{count:,} rows", ("train", table), "Model2Vec", script("train", distilled, table)
         )
 
 

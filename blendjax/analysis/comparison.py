@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 
 import numpy as np
 
@@ -75,26 +76,25 @@ def _compare(cards: Cards) -> Comparison:
 
 def _aligned(cards: Cards) -> Cards:
     """The cards with their rows in one order. They must have the same texts with the same labels."""
-    first, wanted = cards[0][0], sorted(_keys(cards[0][1]))
-    aligned = []
-    for name, card in cards:
-        keys = _keys(card)
-        if sorted(keys) != wanted:
+    keys = [_keys(card) for _, card in cards]
+    wanted, aligned = sorted(keys[0]), []
+    for (name, card), own in zip(cards, keys, strict=True):
+        order = sorted(range(len(own)), key=own.__getitem__)
+        if [own[row] for row in order] != wanted:
             raise InputError(
-                f"{first} and {name} were not scored on the same labelled rows: they have "
-                f"{len(wanted):,} and {len(keys):,}, and share {len(set(keys) & set(wanted)):,}. "
+                f"{cards[0][0]} and {name} were not scored on the same labelled rows: they have "
+                f"{len(wanted):,} and {len(own):,}, and share {len(set(own) & set(wanted)):,}. "
                 "Score both on one file with --test FILE."
             )
-        aligned.append((name, _take(card, np.array(sorted(range(len(keys)), key=keys.__getitem__)))))
+        aligned.append((name, _take(card, np.array(order))))
     return aligned
 
 
 def _keys(card: Scorecard) -> list[tuple[int, tuple[str, ...]]]:
     """Each row's text and labels. The reader spells a label as each model does, so spelling is ignored."""
     labels = np.array([label_key(label) for label in card.labels.tolist()], object)
-    return [
-        (row, tuple(sorted(labels[marks]))) for row, marks in zip(card.rows.tolist(), card.truth, strict=True)
-    ]
+    named = cache(lambda marks: tuple(sorted(labels[np.frombuffer(marks, bool)])))
+    return list(zip(card.rows.tolist(), map(named, map(np.ndarray.tobytes, card.truth)), strict=True))
 
 
 def _take(card: Scorecard, rows: np.ndarray) -> Scorecard:

@@ -17,6 +17,8 @@ from blendjax.storage import atomic, cache_folder
 
 Arrays = dict[str, np.ndarray]
 
+VERSION = 1
+"""Of the code that computes vocabularies, sides and tables. Raise it when their values change."""
 _CHECKSUM_BYTES = 32
 
 log = logging.getLogger(__name__)

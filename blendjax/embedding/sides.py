@@ -7,15 +7,12 @@ import numpy as np
 import tokenizers
 from jaxtyping import Bool, Float
 
-from blendjax.embedding.cache import Arrays, cached, digest
+from blendjax.embedding.cache import VERSION, Arrays, cached, digest
 from blendjax.embedding.names import Layers, Missing
 from blendjax.embedding.sharing import SHARED, text_counts
 from blendjax.embedding.static import Vectors
 from blendjax.embedding.teacher import Teacher
 from blendjax.embedding.vocabulary import Vocabulary
-
-VERSION = 1
-"""Of the code that computes sides and tables. Raise it when their values change."""
 
 
 class Side(NamedTuple):

@@ -9,7 +9,7 @@ from jaxtyping import Float
 
 from blendjax.config import Blend
 from blendjax.embedding import coverage, sharing, sides, vocabulary
-from blendjax.embedding.cache import Arrays, cached, digest
+from blendjax.embedding.cache import VERSION, Arrays, cached, digest
 from blendjax.embedding.merges import merge, side_widths
 from blendjax.embedding.reduce import pca, postprocess
 from blendjax.embedding.sides import Side
@@ -105,7 +105,7 @@ def build(blend: Blend, texts: Sequence[str], per_row: int = 1) -> Table:
         "sent2vec": blend.sent2vec and files[blend.sent2vec].digest,
         "pieces": digest(pieces.pieces),
         "corpus": blend.context == "corpus" and [digest(texts), per_row],
-        "version": sides.VERSION,
+        "version": VERSION,
     }
     arrays = cached("tables", key, compute)
     pieces = pieces.extended(vocabulary.unknown_letters(pieces, texts, per_row))

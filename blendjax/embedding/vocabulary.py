@@ -12,6 +12,7 @@ import numpy as np
 from jaxtyping import Int
 from tokenizers import decoders, normalizers, pre_tokenizers
 
+from blendjax.embedding.cache import VERSION, Arrays, cached
 from blendjax.embedding.sharing import SHARED, shared, text_counts
 from blendjax.embedding.teacher import Teacher
 from blendjax.runtime.tokens import START, UNKNOWN, Tokenizer
@@ -66,6 +67,12 @@ def _steps(strip_accents: bool) -> tuple[normalizers.Normalizer, pre_tokenizers.
 
 
 def of_teacher(teacher: Teacher) -> Vocabulary:
+    found = cached("vocabularies", [teacher.revision, VERSION], lambda: _respelled(teacher))
+    pieces, sources = found["pieces"].tobytes().decode().split("\n"), zip(found["ids"].tolist(), strict=True)
+    return Vocabulary(pieces, [(), (), *sources], bool(found["strip_accents"]))
+
+
+def _respelled(teacher: Teacher) -> Arrays:
     """Where several pieces have one spelling, such as `The` and `the`, the commonest gives the vector."""
     strip_accents = (normalizer := teacher.tokenizer.normalizer) is not None and (
         normalizer.normalize_str("é").strip() == "e"
@@ -86,7 +93,11 @@ def of_teacher(teacher: Teacher) -> Vocabulary:
         if len(word) == 1:
             borrowed.setdefault(f"##{word}" if starts_word else word, (index,))
     sources |= {piece: source for piece, source in borrowed.items() if piece not in sources}
-    return Vocabulary(list(sources), list(sources.values()), strip_accents)
+    return {
+        "pieces": np.frombuffer("\n".join(sources).encode(), np.uint8),
+        "ids": np.array(list(chain(*sources.values()))),
+        "strip_accents": np.array(strip_accents),
+    }
 
 
 def _spellings(teacher: Teacher) -> list[tuple[int, str, bool]]:

@@ -5,8 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from jaxtyping import Float
 
-from blendjax.embedding.cache import cached, digest
-from blendjax.embedding.sides import VERSION
+from blendjax.embedding.cache import VERSION, cached, digest
 from blendjax.embedding.teacher import Teacher
 from blendjax.runtime.spelling import LONGEST_WORD
 
