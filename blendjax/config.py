@@ -40,7 +40,7 @@ class Data:
     dev: str | None = None
     """Labelled rows that choose the epochs and the network in place of cross-validation; never trained on."""
     unlabelled: str | None = None
-    """More texts of the same kind. The teacher labels them, and the model learns from that too."""
+    """More texts of the same kind. The --teacher labels them, and the model learns from that too."""
     samples: int | None = None
     """Train on a random draw of this many rows."""
     draws: int = 1
@@ -56,38 +56,47 @@ class Data:
 
 @dataclass(frozen=True)
 class Blend:
-    """How each word piece gets its vector, from a static side and a contextual side."""
+    """Word vectors, for experiments. Each word or part of a word (a piece) gets one vector, merged from a
+    fixed one (the static side) and the output of a transformer (the contextual side)."""
 
     teacher: tuple[str, ...] = ()
-    """Hub names or folders of transformers that share a vocabulary. Without it, chosen by the language."""
+    """The pretrained transformer to learn from, which only training runs: a Hugging Face name or a folder.
+    Several must share a vocabulary. Without it, chosen by the language."""
     static: str | None = None
-    """GloVe, word2vec or fastText vectors, or a name such as glove.6B.300d. Without it, the teacher's own."""
+    """A file of GloVe, word2vec or fastText vectors, or a name such as glove.6B.300d. Without it, the
+    teacher's input vectors."""
     merge: Merge = "pca"
-    """How the sides become one vector. pca joins them and keeps the main directions; see docs/vectors.md."""
+    """How the two sides become one vector. pca joins them and keeps the main directions. Most others work
+    number by number: log_div is log(static / contextual). static and contextual use one side alone."""
     dim: int | None = None
     """Width of the merged vectors. Without it, 384 for pca and 75 for other merges, if the sources allow."""
     postprocess: Chain | Literal["best"] = "ppa_pca_ppa"
-    """How merges but pca narrow the static side; ppa removes its dominant directions. best validates each."""
+    """The steps that shrink the static side to --dim: pca keeps its main directions, and ppa removes the
+    few strongest. In train, best tries every chain. Not used by --merge pca."""
     spectrum: Spectrum | Literal["sentence_dft"] = "dft"
-    """The transform by which merges but pca narrow the contextual side. none is plain PCA."""
+    """The frequency transform that helps to shrink the contextual side to --dim. none keeps its main
+    directions instead. Not used by --merge pca."""
     select: Selection = "pca"
-    """How coordinates are chosen from that spectrum. random is a control."""
+    """Which dimensions --spectrum keeps: those that vary most (pca), the strongest (sort), mixtures of them
+    (projection), or any, for comparison (random)."""
     highpass_width: float = 0.25
-    """Width of the highpass spectrum's filter, as a share of the highest frequency."""
+    """With --spectrum highpass: the share of the frequencies, from the lowest, that is damped."""
     layers: Layers = "last"
     """Take the teacher's last layer, or the maximum over all its layers."""
     context: Context = "alone"
     """Show the teacher each piece alone, or average over the piece's occurrences in your texts."""
     missing: Missing = "estimate"
-    """What a piece gets for a side that it lacks; see docs/vectors.md."""
+    """What fills in for a word that --static or your texts lack: an estimate from its other side, zeros,
+    noise (random, range), or its vector from --static or --sent2vec."""
     sent2vec: str | None = None
-    """The word vectors that --missing sent2vec falls back on."""
+    """The file of word vectors that --missing sent2vec falls back on."""
     alpha: float = 0.5
-    """The static side's share in the alpha merge."""
+    """With --merge alpha: the static side's share of the sum."""
     angle: float = 45.0
-    """Degrees between the sides in the cosine merge."""
+    """With --merge cosine: the sides are added as two arrows at this angle, in degrees."""
     shift: float = 1.0
-    """The least value that each side is moved to before a logarithm or a division."""
+    """With --merge div or log_*: each side is moved up until this is its least value. The larger it is,
+    the nearer the result comes to a plain sum or difference."""
 
     def __post_init__(self) -> None:
         _check(self, dim=(2, 4096), highpass_width=(1e-3, 100), alpha=(0, 1), angle=(-360, 360))
@@ -100,19 +109,19 @@ class Blend:
 
 @dataclass(frozen=True)
 class Network:
-    """What the model is made of, and how large it may be."""
+    """The model is a fast linear part (the pooled path) plus optional neural layers (the stack)."""
 
     stack: str = "auto"
     """Layers that read word order, such as cnn+lstm, from cnn, lstm, bilstm and attn. none leaves them out;
     auto tries cnn+lstm and keeps it only if it clearly helps."""
     pooled: bool = True
-    """Use the pooled path: a weighted mean of the vectors, with n-grams and word alignment."""
+    """Use the linear part, which reads the mean of the word vectors. --no-pooled leaves the stack alone."""
     ngrams: bool = True
     """Give the pooled path weights for single pieces and for pairs of neighbouring pieces."""
     alignment: bool = True
     """For pairs of texts, show the pooled path how well each word is matched in the other text."""
     embeddings: Literal["frozen", "tuned"] = "frozen"
-    """Whether the stack also learns the vectors of the pieces that it sees."""
+    """tuned lets the stack adjust the word vectors as it trains; frozen keeps them as they are."""
     filters: int = 64
     """Outputs of each cnn layer."""
     units: int = 64
@@ -122,7 +131,7 @@ class Network:
     max_length: int = 10_000
     """Characters that the model reads of each text."""
     max_tokens: int = 128
-    """Pieces of those that the stack and word alignment read."""
+    """Words and parts of words that the stack and --alignment read of each text. The mean reads on."""
     max_size: str = "4MB"
     """The most that the model file may take, such as 1MB or 500kB, or none."""
 
@@ -170,7 +179,7 @@ class Schedule:
     label_hints: bool = True
     """If the labels are words, such as lost_card, train on each as one more text of its class."""
     chunk: int | None = None
-    """Seeds that one program trains at once. It changes speed only. Without it, 1 (CPU) or 50 (GPU)."""
+    """How many seeds train at once. It changes speed only. Without it, 1 on a CPU and 50 on a GPU."""
 
     def __post_init__(self) -> None:
         _check(self, seeds=(1, 1000), seed=(0, 2_000_000_000), epochs=(1, 1000), batch_size=(1, 4096))
@@ -185,7 +194,7 @@ class Schedule:
 class Config:
     file: str | None = None
     recipe: Recipe = "default"
-    """A set of defaults, which any flag overrides. paper is the blended-embedding paper's method."""
+    """A set of defaults, which any flag overrides. paper repeats a published set-up, with BERT and GloVe."""
     task: Task = "classify"
     """tag trains a part-of-speech tagger, with the defaults in docs/tagging.md. A .conllu FILE implies it."""
     data: Data = field(default_factory=Data)

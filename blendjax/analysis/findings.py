@@ -39,6 +39,8 @@ class Findings(metrics.Scores):
     scored_on: str
     source: str
     rows: int
+    trained_on: int
+    """Scored rows whose text is also that of a training row."""
     training_source: str
     training_rows: int
     classes: tuple[str, ...]
@@ -73,7 +75,7 @@ class Findings(metrics.Scores):
         return self.first_seed.unit
 
 
-def assess(record: Record, right: Answers, data_map: DataMap) -> Findings:
+def assess(record: Record, right: Answers, data_map: DataMap, trained_on: int) -> Findings:
     """`right` holds the answers for `record.scored`."""
     correct = right.correct(record.probabilities)
     each = [right.scores(seed) for seed in record.probabilities]
@@ -89,6 +91,7 @@ def assess(record: Record, right: Answers, data_map: DataMap) -> Findings:
         scored_on=record.scored_on,
         source=record.scored.source,
         rows=len(record.scored),
+        trained_on=trained_on,
         training_source=record.train.source,
         training_rows=len(record.train),
         classes=record.classes,

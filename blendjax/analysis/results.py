@@ -114,7 +114,7 @@ def _run(folder: Path) -> Results:
     path = folder / "report.json"
     if not path.is_file():
         raise InputError(
-            f"{folder} is not a finished run: it has no report.json. Give run folders or a table."
+            f"{folder} is no finished run: it lacks report.json. Omit it; for a sweep, name summary.csv."
         )
     try:
         cells = {"run": str(folder)} | _run_cells(json.loads(path.read_bytes()))

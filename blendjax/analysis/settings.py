@@ -11,7 +11,7 @@ class EnergySettings:
     watts_per_core: float = 10.0
     """Power of one busy CPU core, for the estimate made where no energy counter can be read."""
     overhead: float = 1.58
-    """Energy drawn per unit that reaches the hardware: 1.58 for an average data centre, 1 for a laptop."""
+    """A factor for cooling and other losses: 1.58 for an average data centre, 1 for a laptop."""
     grid_intensity: float = 0.433
     """Kilograms of CO2e per kWh of your electricity."""
 

@@ -87,7 +87,8 @@ def notes(results: Results, weighed: Tradeoff) -> list[str]:
     if unmet := set(compress(weighed.groups, weighed.undominated)) - set(
         compress(weighed.groups, weighed.chosen)
     ):
-        said.append(f"No row is within the budget{f' for {some(sorted(unmet))}' * (len(groups) > 1)}.")
+        where = f" for {some(sorted(unmet))}" * (len(groups) > 1)
+        said.append(f"No row is within the budget{where}. Limits take units as cells do: 95% is 0.95.")
     if len(groups) > 1 and weighed.chosen.any():
         tally = some([f"{name} {count}" for name, count in weighed.counts.items() if count], 20)
         said.append(f"The groups are {some(sorted(groups))}. Times kept: {tally}.")

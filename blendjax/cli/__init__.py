@@ -31,7 +31,12 @@ def main(argv: list[str] | None = None) -> None:
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     if command in ("-h", "--help"):
         lines = (f"  {name:10}{purpose}" for name, purpose in COMMANDS.items())
-        print("usage: blendjax COMMAND [--help]\n", *lines, sep="\n")
+        print("usage: blendjax COMMAND [--help], or blendjax --version\n", *lines, sep="\n")
+        return
+    if command == "--version":
+        from importlib.metadata import version
+
+        print(f"blendjax {version('blendjax')}")
         return
     if command not in COMMANDS:
         _fail(f"There is no command {command!r}. Choose one of: {', '.join(COMMANDS)}.")
@@ -47,6 +52,8 @@ def main(argv: list[str] | None = None) -> None:
         sys.exit(1)
     except (InputError, OSError) as error:
         _fail(str(error))
+    except ModuleNotFoundError as error:  # The smallest install has only what prediction needs.
+        _fail(f"This needs the module {error.name}. Install blendjax with its dependencies.")
     except KeyboardInterrupt:
         sys.exit(130)
     finally:

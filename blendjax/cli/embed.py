@@ -12,12 +12,12 @@ from blendjax.errors import InputError
 
 @dataclass(frozen=True)
 class Arguments:
-    """Write the blended table as .vec text. A piece that starts with ## continues a word."""
+    """Write the vectors that a model would use as a .vec file. An entry with ## continues a word."""
 
     out: Path
     """The file to write."""
     corpus: str | None = None
-    """Texts that choose the teacher and add their words, and over which --context corpus averages."""
+    """A file of your texts. It sets the language, adds its words, and is what --context corpus reads."""
     overwrite: Switch = False
     """Replace --out if it exists."""
     blend: Blend = field(default_factory=Blend)

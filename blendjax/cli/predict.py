@@ -48,6 +48,10 @@ def main(argv: list[str]) -> None:
 
     path, out, reading = locate(arguments.model), arguments.out, arguments.reading
     if out:
+        if out.suffix.lower() in (".xlsx", ".xlsm", ".xls", ".ods", ".parquet", ".pq", ".gz", ".zip"):
+            raise InputError(
+                f"predict cannot write {out.suffix} files. End --out with .csv, .jsonl or .conllu."
+            )
         check_target(out, arguments.overwrite, [path, arguments.file])
     as_csv = (arguments.format or ("jsonl" if out and out.suffix.lower() == ".jsonl" else "csv")) == "csv"
     with _output(out) as file:

@@ -30,13 +30,13 @@ class Arguments:
     budget: Annotated[Columns, tyro.conf.arg(metavar="COLUMN=LIMIT [...]")] = field(default_factory=list)
     """Write only the best row within these limits, such as model_bytes=2MB or accuracy=0.9."""
     counts: Switch = False
-    """Write, in place of the rows, in how many groups each system is kept."""
+    """With --by: list each system, and in how many groups no other beats it."""
     name: str | None = None
     """Column that names the systems."""
     plot: Path | None = None
     """An .svg, .pdf or .png file to draw in. Its numbers go beside it, with .csv added."""
-    decimal: Literal[".", ","] | None = None
-    """The decimal mark, for a column in which it could be either."""
+    decimal: Annotated[Literal[".", ","] | None, tyro.conf.arg(metavar="MARK")] = None
+    """A point or a comma: the decimal mark, for values such as 1,200 that could be read both ways."""
     encoding: str | None = None
     """Encoding of the tables, such as utf-8 or cp1250."""
     separator: str | None = None

@@ -31,7 +31,7 @@ class Arguments:
     treebanks: Names = field(default_factory=list)
     """Run on these treebanks of the file, whichever it lists for a tagger."""
     static: Annotated[str | None, tyro.conf.arg(metavar="FILE")] = None
-    """Word or subword vectors for the Flax taggers. {treebank} in the path stands for each name."""
+    """Pretrained vectors for the neural taggers. {treebank} in the path stands for each treebank's name."""
     unlabelled: Annotated[str | None, tyro.conf.arg(metavar="FILE")] = None
     """Further text, a sentence to a line or in CoNLL-U. {treebank} works here too."""
     overwrite: Switch = False
@@ -39,7 +39,7 @@ class Arguments:
     report_only: Switch = False
     """Train nothing; write the tables and plots of what the folder has."""
     page: Path | None = None
-    """A Markdown file in which to renew the tables."""
+    """A Markdown file whose tables, between <!-- table: NAME --> and <!-- end -->, are written again."""
 
 
 def main(argv: list[str]) -> None:
@@ -66,6 +66,7 @@ def main(argv: list[str]) -> None:
     if tables := report(design, store):
         if arguments.page:
             refresh(arguments.page, tables)
+        print("Token accuracy in per cent, with any published figure in brackets; – was not run.\n")
         print(f"{tables['token_accuracy']}\n\nResults, counts and plots are in {store.folder}.")
     elif arguments.report_only:
         raise InputError(f"{store.folder} has no results of this study. Drop --report-only, or check --out.")

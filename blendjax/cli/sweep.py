@@ -26,7 +26,7 @@ class Arguments:
     out: Path | None = None
     """The sweep's folder. Without it, one under runs/ that is named after the file."""
     reduced: Switch = False
-    """Run the file's reduced grid."""
+    """Run the smaller grid in the file's [reduced] tables."""
     workers: int = 1
     """Processes on this machine. More of them help where many networks must be compiled."""
     scheduler: Annotated[str | None, tyro.conf.arg(metavar="ADDRESS")] = None

@@ -20,7 +20,10 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Arguments(Config):
-    """Train a classifier or a tagger, and report how far it can be trusted."""
+    """Train a classifier or a tagger, and report how far it can be trusted.
+
+    Most runs need only FILE, and perhaps --test, --unlabelled and --out.
+    """
 
     file: Annotated[str | None, tyro.conf.Positional, tyro.conf.arg(metavar="FILE")] = None
     """A table, a folder per class, CoNLL-U, or sst2, cola, qnli, qqp or snli. Without it, an example."""

@@ -187,5 +187,8 @@ def _conllu_word(line: str, due: int) -> tuple[str, int, int] | None:
 
 def _paired_word(line: str, pattern: re.Pattern[str]) -> tuple[str, int, int]:
     if (found := pattern.fullmatch(line)) is None:
-        raise InputError("is neither CoNLL-U nor a word and its tag. Write _ for a missing tag.")
+        raise InputError(
+            "is neither CoNLL-U nor a word and its tag. Write _ for a missing tag, "
+            "or give raw text to a tagger in a .txt file, one sentence a line."
+        )
     return found["word"].strip(), *found.span("tag")

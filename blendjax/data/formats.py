@@ -56,7 +56,7 @@ def open_table(
         elif suffix == ".conllu":
             raise InputError(f"{path} holds tagged words, which are for a tagger. Give a table of texts.")
         elif suffix in _FOREIGN:
-            raise InputError(f"{path}: {suffix} files are not read. Unpack it, or save it as CSV or xlsx.")
+            raise InputError(f"{path}: {suffix} files are not read. Give the table as CSV or xlsx.")
         else:
             notes: list[str] = []
             text = chunks(path, options.encoding, whole=whole, long_lines=suffix == ".json", notes=notes)

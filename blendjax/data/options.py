@@ -18,7 +18,7 @@ class Reading:
     label_column: str | None = None
     """Column that holds the label."""
     group_column: str | None = None
-    """Column such as an author or a document. Rows that share its value stay on one side of every split."""
+    """For training: a column such as the author. Rows that share its value are held out together."""
     encoding: str | None = None
     """Encoding of text files, such as utf-8 or cp1250."""
     label_separator: str | None = None

@@ -54,8 +54,11 @@ def _problem(check: Callable[[], None]) -> str | None:
 def describe(summary: dict[str, Any]) -> str:
     lines = _describe_file(summary)
     if coverage := summary["coverage"]:
-        shares = (f"{name.replace('_', ' ')} {value:.3g}" for name, value in coverage.items())
-        lines += ["", f"Vocabulary coverage: {', '.join(shares)}"]
+        lines += [
+            "",
+            f"Vocabulary coverage: the English teacher knows {coverage['known_words']:.0%} of the words, "
+            f"and {coverage['foreign_texts']:.0%} of the texts do not look like English.",
+        ]
     if "test" in summary:
         lines += ["", *_describe_file(summary["test"])]
     if summary["notes"]:

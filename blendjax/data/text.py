@@ -90,7 +90,7 @@ def _open(
     path: Path, encoding: str | None, stack: ExitStack, whole: bool, verbatim: bool
 ) -> io.TextIOWrapper:
     if path != STDIN and not path.exists():
-        raise InputError(f"There is no file {path}. Check the path.")
+        raise InputError(f"There is no file {path}. Check the path, or pass - and pipe the text in.")
     source: Any = sys.stdin.buffer if path == STDIN else stack.enter_context(path.open("rb"))
     data = stack.enter_context(io.BufferedReader(source, _EVIDENCE))
     zipped = data.peek().startswith(b"\x1f\x8b")

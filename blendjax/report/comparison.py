@@ -26,7 +26,15 @@ def describe(compared: Comparison) -> str:
     fair = compared.without_trained_rows
     return paragraphs(
         table(
-            (f"On {compared.rows:,} rows", "accuracy", "std", "95% interval", "seeds", "macro-F1"), overall
+            (
+                f"On {compared.rows:,} rows",
+                "accuracy",
+                "std",
+                "95% interval",
+                "seeds",
+                "first seed's macro-F1",
+            ),
+            overall,
         ),
         _verdicts(compared),
         table(("class", "rows", *(f"F1 ({number + 1})" for number in range(len(systems)))), by_class),

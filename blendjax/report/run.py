@@ -30,7 +30,9 @@ def write(
     name, multilabel = shown.resolve().name, record.train.multilabel
     right = answers(record.scored, record.classes, multilabel)
     mapped = data_map(record.dynamics, record.train.truth(record.classes), record.out_of_fold, multilabel)
-    found = assess(record, right, mapped)
+    held_out = record.scored_on in ("held-out", "cross-validation")
+    card = scorecard.score(record.scored, right, record.probabilities, fingerprints(record.train), held_out)
+    found = assess(record, right, mapped, int(card.trained_on.sum()))
     drawn = of_run(found, mapped, record.curves)
 
     suspects, to_label = sheets.suspects(record, mapped), sheets.to_label(record)
@@ -39,10 +41,7 @@ def write(
     }
     for file, rows in lists.items():
         sheets.write_csv(folder / file, list(rows[0]), (row.values() for row in rows))
-    held_out = record.scored_on in ("held-out", "cross-validation")
-    scorecard.score(record.scored, right, record.probabilities, fingerprints(record.train), held_out).save(
-        folder
-    )
+    card.save(folder)
     images = {key: plot.render("png") for key, plot in drawn.items() if key in ("confusion", "data-map")}
     _write_folder(folder / "tensorboard", lambda draft: board.write(draft, name, record, found, images))
     if plots:

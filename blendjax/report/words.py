@@ -8,6 +8,8 @@ import numpy as np
 from blendjax.analysis.findings import Findings
 from blendjax.analysis.paired import Difference
 
+FEW_ROWS = 30
+
 
 def percent(share: float) -> str:
     return f"{100 * share:.1f}%"
@@ -60,7 +62,7 @@ def headline(found: Findings) -> str:
     if found.sentence_accuracy is not None:
         return f"Token {sentence}, sentence accuracy {percent(found.sentence_accuracy)}"
     if found.skewed or found.multilabel:
-        return f"Macro-F1 {found.macro_f1:.3f}, MCC {found.mcc:.3f}, {sentence}"
+        return f"Macro-F1 {found.macro_f1:.3f} and MCC {found.mcc:.3f}; {sentence}"
     return sentence[0].upper() + sentence[1:]
 
 
@@ -73,7 +75,7 @@ def basis(found: Findings) -> str:
         "dev": f"Measured on {rows} dev {units}{source}. They guided training: expect less elsewhere.",
         "held-out": f"Measured on {rows} held-out {units}{source}, by fits that did not train on them.",
         "cross-validation": f"Cross-validated on {rows} rows{source}: each scored by a fit that left it out.",
-    }[found.scored_on]
+    }[found.scored_on] + " The figures are the first draw's, unless they say otherwise." * bool(found.draws)
 
 
 def verdicts(found: Findings) -> list[str]:
@@ -92,6 +94,15 @@ def verdicts(found: Findings) -> list[str]:
 def warnings(found: Findings) -> list[str]:
     """What the user must know before relying on the model."""
     said = []
+    # Any two treebanks share a few stock sentences.
+    if found.trained_on > (0.01 * found.rows if found.unit == "word" else 0):
+        said.append(
+            f"The score is flattered: {found.trained_on:,} of its {found.unit}s also occur in training."
+        )
+    if found.rows < FEW_ROWS:
+        said.append(
+            f"Only {counted(found.rows, found.unit)} could be scored: too few to rely on any figure here."
+        )
     majority = found.baselines.get("majority")
     if majority and majority.difference.verdict != "better than":
         guess = "giving the same answer" if found.multilabel else "guessing the largest class"
@@ -144,7 +155,7 @@ def more_labels(found: Findings) -> str | None:
         return None
     *_, fewer, most = found.learning_curve
     outlook = "likely to help" if found.last_step.verdict == "better than" else "no clear gain"
-    return f"{outlook}: going from {fewer:,} to {most:,} rows gave {gap(found.last_step)}"
+    return f"{outlook}: going from {fewer:,} to {most:,} rows in each fit gave {gap(found.last_step)}"
 
 
 def speed_unit(unit: str) -> str:

@@ -33,6 +33,8 @@ def run(
         folders.check_inputs(out, [config.file, config.data.test, config.data.dev, config.data.unlabelled])
     read, module = _TASKS[config.task]
     inputs = read(config)
+    for note in inputs.notes:
+        log.info(note)
 
     from blendjax.analysis.energy import Meter
     from blendjax.runs.identity import anchored, of_run
@@ -56,6 +58,8 @@ def run(
         model, record = task.observe(
             config, inputs, problem, trainer, Meter(config.energy.watts_per_core, gpus)
         )
+        for note in record.notes[len(inputs.notes) :]:
+            log.info(note)
         model.save(folder / NAME, overwrite=True)
 
         from blendjax.report.run import write

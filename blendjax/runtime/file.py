@@ -60,7 +60,13 @@ def locate(source: str | Path) -> Path:
     path = Path(source)
     if path.is_dir():
         if not (path / NAME).is_file():
-            raise InputError(f"{path} has no {NAME}. If its run was cut short, finish it with --resume.")
+            inner = next(path.glob(f"*/{NAME}"), None)
+            advice = (
+                f"Name one run, such as {inner.parent}"
+                if inner
+                else "If its run was cut short, finish it with --resume"
+            )
+            raise InputError(f"{path} has no {NAME}. {advice}.")
         return path / NAME
     if path.exists():
         return path
@@ -97,7 +103,9 @@ def encode(contents: Contents) -> bytes:
 
 def decode(data: bytes, source: str) -> Contents:
     if not data.startswith(b"PK"):
-        raise InputError(f"{source} is not a blendjax model. Give a run folder, or the {NAME} in it.")
+        raise InputError(
+            f"{source} is not a blendjax model. Name the run folder, or the {NAME} in it, first."
+        )
     with refusing_damage(source), zipfile.ZipFile(io.BytesIO(data)) as archive:
         if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
             raise InputError(f"{source} unpacks to over {MAX_BYTES:,} bytes, so it is not a blendjax model.")

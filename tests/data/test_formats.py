@@ -171,7 +171,7 @@ def test_a_folder_per_class(rows, tmp_path):
         (gzip.compress(b"text,label\n" * 1000)[:-12], "a.csv.gz", "damaged gzip"),
         (b"text,label\n", "a.xlsx", "as a workbook"),
         (b"text,label\n", "a.parquet", "as Parquet"),
-        (b"\xd0\xcf\x11\xe0", "a.xls", "save it as CSV"),
+        (b"\xd0\xcf\x11\xe0", "a.xls", "as CSV or xlsx"),
         (b"[" * 100_000, "a.json", "too deeply"),
     ],
     ids=lambda value: str(value)[:20],

@@ -115,7 +115,7 @@ def test_a_skewed_label_leads_with_f1_and_says_when_guessing_does_as_well(make_r
         record, train=train, scored=train, probabilities=guess[None], baselines={"majority": guess}
     )
     summary = write(record, tmp_path)
-    assert summary.startswith("Macro-F1 0.429, MCC 0.000, accuracy 75.0% (95% interval")
+    assert summary.startswith("Macro-F1 0.429 and MCC 0.000; accuracy 75.0% (95% interval")
     assert "no better than always guessing the largest class" in summary
     assert "Cross-validated on 60 rows" in summary
 

@@ -37,6 +37,14 @@ def test_a_run_with_test_rows_and_seeds(train, files, capsys):
     assert scores["log_loss"] == pytest.approx(report["seeds"][0]["log_loss"], abs=1e-6)
 
 
+def test_the_terminal_names_skipped_rows_and_test_rows_that_were_trained_on(train, files, capsys):
+    Path("leaky.csv").write_text(Path(files["train"]).read_text() + "no label here,\n")
+    assert train("--test", "leaky.csv", "--seeds", 1)["trained_on"] == 100
+    said = capsys.readouterr()
+    assert "flattered: 100 of its rows also occur in training" in said.out
+    assert "leaky.csv: skipped line 102, which has no label." in said.err
+
+
 def test_repeating_or_replaying_a_run_gives_a_new_folder_with_the_same_numbers(train):
     first = train("--seeds", 2, "--merge", "log_div", "--dim", 6)
     main(["train", "--config", "runs/train/config.toml"])

@@ -183,6 +183,11 @@ def test_out_is_never_an_input(predict, saved, models, tmp_path):
     assert saved("plain").read_bytes() == models("plain").data
 
 
+def test_out_is_not_given_the_suffix_of_a_format_that_is_not_written(predict, tmp_path):
+    done = predict("--out", tmp_path / "labelled.xlsx")
+    assert done.code == 2 and ".csv" in done.err and not (tmp_path / "labelled.xlsx").exists()
+
+
 def test_a_late_error_leaves_out_as_it_was(predict, tmp_path):
     (tmp_path / "out.csv").write_text("precious")
     table = [("id", "remark"), *((row, "a good film") for row in range(9000)), (1, "too", "wide")]

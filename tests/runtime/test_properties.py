@@ -1,3 +1,4 @@
+import unicodedata
 from unicodedata import normalize
 
 import numpy as np
@@ -9,7 +10,7 @@ from hypothesis import strategies as st
 
 from blendjax import InputError
 from blendjax.runtime.inputs import columns
-from blendjax.runtime.tokens import START, UNKNOWN, Tokenizer
+from blendjax.runtime.tokens import START, UNKNOWN, Tokenizer, _nfkc
 
 WORDS = ["good", "Awful", "music", "the", "plot", "films", "café", "ＧＯＯＤ", "ﬁne", "好", "ж", "😀"]
 GAPS = [" ", " ", " ", "", "\n", "\t", ", ", "\0", "\u0301", "\u200b", "\xa0", f" {START} ", UNKNOWN]
@@ -132,3 +133,8 @@ def test_the_rows_of_an_array_of_pairs_are_pairs(models):
 def test_inputs_of_the_wrong_form_are_refused(models, kind, inputs, message):
     with pytest.raises(InputError, match=message):
         models(kind).predict(inputs)
+
+
+@given(st.text(st.one_of(st.characters(), st.sampled_from("e\u0301\u0323，ﬁ각\u1100\u1161\u09c7\u09be"))))
+def test_normalising_in_two_steps_is_nfkc(text):
+    assert _nfkc(text) == unicodedata.normalize("NFKC", text)

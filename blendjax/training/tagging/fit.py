@@ -1,5 +1,6 @@
 """The protocol for a tagger: all members train together on a fixed schedule, and validation calibrates."""
 
+import logging
 from collections.abc import Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
@@ -33,6 +34,8 @@ TRACES = 6
 """About how many times the data map looks at the training words."""
 WIDTH = 256
 """Of the table, and of the teacher's vectors in context, if their sources allow."""
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -176,6 +179,7 @@ def _distilled(
 ) -> tuple[np.ndarray, float]:
     """The unlabelled words' probabilities, from taggers that also see the teacher's vectors in context."""
     parts, teacher = problem.parts, Teacher(config.blend.teacher[0])
+    log.info("The teacher is reading %s words.", f"{sum(part.treebank.size for part in parts.values()):,}")
     vectors = [words.encode(teacher, part.treebank.words) for part in parts.values()]
     narrow = pca(np.concatenate(vectors, dtype=np.float32), min(WIDTH, teacher.width))
     by_part = np.split(narrow / (narrow.std() or 1), np.cumsum(list(map(len, vectors)))[:-1])
