@@ -20,11 +20,12 @@ T = TypeVar("T")
 Matrix = Float[np.ndarray, "rows _width"]
 
 _libraries = cache(ThreadpoolController)
+_cores = cache(cpu_count)
 
 
-def each(work: Callable[[slice], T], rows: int) -> Iterator[T]:
-    with _libraries().limit(limits=1, user_api="blas"), ThreadPoolExecutor(cpu_count()) as pool:
-        yield from pool.map(work, (slice(start, start + ROWS) for start in range(0, rows, ROWS)))
+def each(work: Callable[[slice], T], rows: int, start: int = 0) -> Iterator[T]:
+    with _libraries().limit(limits=1, user_api="blas"), ThreadPoolExecutor(_cores()) as pool:
+        yield from pool.map(work, (slice(at, at + ROWS) for at in range(start, rows, ROWS)))
 
 
 def mean(work: Callable[[Matrix], Any], x: Matrix) -> np.ndarray:
@@ -37,10 +38,17 @@ def near_mean(x: Matrix) -> Float[np.ndarray, "1 width"]:
     return x[:1] + (x[:ROWS] - x[:1]).mean(axis=0)
 
 
-def mapped(work: Callable[..., Any], width: int, *matrices: Matrix, out: Matrix | None = None) -> Matrix:
+def mapped(work: Callable[..., Matrix], *matrices: Matrix, out: Matrix | None = None) -> Matrix:
     """The rows that `work` makes of each block of the `matrices`."""
-    out = np.empty((len(matrices[0]), width), np.float32) if out is None else out
-    list(each(lambda rows: np.copyto(out[rows], work(*(x[rows] for x in matrices))), len(out)))
+
+    def done(rows: slice) -> Matrix:
+        return work(*(x[rows] for x in matrices))
+
+    # The first block gives the width, and compiles what the threads then share.
+    (first,) = each(done, 1)
+    out = np.empty((len(matrices[0]), first.shape[1]), np.float32) if out is None else out
+    out[:ROWS] = first
+    list(each(lambda rows: np.copyto(out[rows], done(rows)), len(out), ROWS))
     return out
 
 

@@ -71,7 +71,7 @@ def merge(
     """Standardise both sides, merge them, and standardise the result. `angle` is in degrees."""
     constants = Constants(float(alpha), math.radians(angle), float(shift))
     work = blocks.whole(_merged, Standard.of(static), Standard.of(contextual), constants, name)
-    merged = blocks.mapped(work, work(static[:1], contextual[:1]).shape[1], static, contextual)
+    merged = blocks.mapped(work, static, contextual)
     return standardise(merged, out=merged)
 
 

@@ -63,7 +63,7 @@ def components(covariance: Float[ArrayLike, "width width"]) -> Float[Array, "wid
 
 def projected(x: Matrix, mean: Float[np.ndarray, " width"], axes: Float[np.ndarray, "width dim"]) -> Matrix:
     shift = mean @ axes
-    return blocks.mapped(lambda block: block @ axes - shift, axes.shape[1], x)
+    return blocks.mapped(lambda block: block @ axes - shift, x)
 
 
 def pca(x: Matrix, dim: int) -> Float[np.ndarray, "rows dim"]:
@@ -75,7 +75,7 @@ def ppa(x: Matrix) -> Matrix:
     """(x - mean)(I - U Uᵀ): the vectors without their mean and their leading components U."""
     mean, covariance = moments(x)
     leading = np.asarray(components(covariance))[:, : _directions(len(mean))].copy()
-    return blocks.mapped(blocks.whole(_without, mean, leading), len(mean), x)
+    return blocks.mapped(blocks.whole(_without, mean, leading), x)
 
 
 @jax.jit

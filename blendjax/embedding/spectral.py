@@ -108,7 +108,7 @@ def _ranked(x: Matrix, spectrum: Filtered, dim: int, ranking: Array) -> Matrix:
 
 
 def _columns(x: Matrix, chosen: Int[ArrayLike, " dim"]) -> Matrix:
-    return blocks.mapped(partial(np.take, indices=np.asarray(chosen), axis=1), np.size(chosen), x)
+    return blocks.mapped(partial(np.take, indices=np.asarray(chosen), axis=1), x)
 
 
 def _projection(x: Matrix, spectrum: Filtered, dim: int, seed: int) -> Matrix:

@@ -49,4 +49,4 @@ class Standard(NamedTuple):
 
 def standardise(x: Matrix, out: Matrix | None = None) -> Matrix:
     """Constant input gives zeros."""
-    return blocks.mapped(Standard.of(x).applied, x.shape[1], x, out=out)
+    return blocks.mapped(Standard.of(x).applied, x, out=out)
