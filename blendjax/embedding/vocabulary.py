@@ -124,9 +124,11 @@ def for_texts(vocabulary: Vocabulary, texts: Sequence[str], sides: int, teacher:
         return vocabulary
     used, in_script = _usage(vocabulary, texts, sides)
     # Input vectors tell a piece's language: those that lie toward the texts' own pieces move up the ranking.
-    vectors = teacher.input_embeddings()[[source[0] if source else 0 for source in vocabulary.sources]]
-    likeness = vectors @ (vectors[used].mean(axis=0) - vectors[in_script].mean(axis=0))
-    merit = 4 * likeness / max(likeness.std(), 1e-9) - np.log(np.arange(len(vectors)) + 100)
+    vectors, ids = teacher.input_embeddings(), [source[0] if source else 0 for source in vocabulary.sources]
+    # As weights on the teacher's rows, because a copy of the chosen rows would take a gigabyte.
+    weights = np.bincount(ids, used / used.sum() - in_script / in_script.sum(), len(vectors))
+    likeness = (vectors @ (weights.astype(np.float32) @ vectors))[ids]
+    merit = 4 * likeness / max(likeness.std(), 1e-9) - np.log(np.arange(len(ids)) + 100)
     rows = _ranking(vocabulary, used, in_script, merit)[: min(MOST_PIECES, (used | in_script).sum())]
     return vocabulary.take(np.sort(rows))
 
