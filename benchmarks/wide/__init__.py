@@ -11,7 +11,7 @@ import tempfile
 
 from benchmarks.common import show
 
-GROUPS = ("start", "files", "algebra", "teacher", "layers", "training", "using", "tagging", "grids")
+GROUPS = ("start", "files", "algebra", "teacher", "layers", "training", "report", "using", "tagging", "grids")
 _HEADER = ["task", "form", "input", "s", "MB", "against", "its s", "its MB", "ratio"]
 
 

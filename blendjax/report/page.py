@@ -1,7 +1,7 @@
 """The report as one HTML file that needs no network and runs no script."""
 
 import base64
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
@@ -12,7 +12,7 @@ from blendjax.data.output import printable
 from blendjax.report import words
 from blendjax.report.drawing import Plot
 from blendjax.report.plots import MOST_POINTS
-from blendjax.report.sheets import Row
+from blendjax.report.sheets import Sheet
 
 ROWS_SHOWN = 10
 LONGEST_TEXT = 300
@@ -30,9 +30,7 @@ def templates(*packages: str) -> Environment:
     return found
 
 
-def render(
-    name: str, found: Findings, plots: Mapping[str, Plot], suspects: Sequence[Row], to_label: Sequence[Row]
-) -> str:
+def render(name: str, found: Findings, plots: Mapping[str, Plot], suspects: Sheet, to_label: Sheet) -> str:
     return (
         templates()
         .get_template("report.html")
@@ -44,10 +42,15 @@ def render(
             most_points=MOST_POINTS,
             images=plots,
             mistakes=commonest_mistakes(found.first_seed, 6),
-            suspects=suspects[:ROWS_SHOWN],
-            to_label=to_label[:ROWS_SHOWN],
+            suspects=_first_rows(suspects),
+            to_label=_first_rows(to_label),
         )
     )
+
+
+def _first_rows(sheet: Sheet) -> list[dict[str, object]]:
+    rows = zip(*(column[:ROWS_SHOWN] for column in sheet.values()), strict=True)
+    return [dict(zip(sheet, row, strict=True)) for row in rows]
 
 
 def _svg(plot: Plot) -> str:

@@ -40,7 +40,7 @@ def write(
         file: rows for file, rows in (("cartography.csv", suspects), ("label-next.csv", to_label)) if rows
     }
     for file, rows in lists.items():
-        sheets.write_csv(folder / file, list(rows[0]), (row.values() for row in rows))
+        sheets.write_sheet(folder / file, rows)
     card.save(folder)
     images = {key: plot.render("png") for key, plot in drawn.items() if key in ("confusion", "data-map")}
     _write_folder(folder / "tensorboard", lambda draft: board.write(draft, name, record, found, images))
