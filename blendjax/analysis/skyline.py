@@ -18,6 +18,9 @@ def undominated(costs: Costs) -> Bool[np.ndarray, " rows"]:
     kept = np.zeros(len(costs), bool)
     order = np.lexsort(costs.T)
     remaining = order[~np.isnan(costs[order]).any(axis=1)]
+    if costs.shape[1] == 2:
+        # Sorted by the second measure, a row is dominated by any earlier one that is better in the first.
+        remaining = remaining[costs[remaining, 0] <= np.minimum.accumulate(costs[remaining, 0])]
     # In lexical order nothing can dominate the first remaining row.
     while len(remaining):
         rest, first = costs[remaining], costs[remaining[0]]

@@ -14,7 +14,7 @@ from jaxtyping import Float
 from joblib import cpu_count
 from threadpoolctl import ThreadpoolController
 
-ROWS = 2048
+ROWS = 1024
 
 T = TypeVar("T")
 Matrix = Float[np.ndarray, "rows _width"]
