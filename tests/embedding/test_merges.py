@@ -28,7 +28,8 @@ def test_names_are_the_tables_keys():
 
 @pytest.mark.parametrize("name", MERGES)
 def test_merge_equals_its_formula(name):
-    s, c = scaled(STATIC), scaled(CONTEXTUAL)
+    static, contextual = np.random.default_rng(0).normal(size=(2, 2500, 3)).astype("f4")  # Several blocks.
+    s, c = scaled(static), scaled(contextual)
     p, q = s - s.min(axis=0) + 2, c - c.min(axis=0) + 2
     formulas = {
         "add": s + c,
@@ -44,7 +45,7 @@ def test_merge_equals_its_formula(name):
         "static": s,
         "contextual": c,
     }
-    found = merge(name, 100 * STATIC + 5, CONTEXTUAL, alpha=0.3, angle=60, shift=2)
+    found = merge(name, 100 * static + 5, contextual, alpha=0.3, angle=60, shift=2)
     assert_allclose(found, scaled(formulas[name]), atol=1e-5)
 
 
