@@ -35,6 +35,8 @@ def test_sizes(size, count):
         ({"stack": "cnn+gru"}, "'gru'"),
         ({"max_size": "1,5MB"}, "such as 1MB"),
         ({"shift": 0}, "--shift"),
+        ({"alpha": 1.5}, "--alpha"),
+        ({"angle": float("nan")}, "--angle"),
         ({"highpass_width": 0}, "--highpass-width"),
         ({"seeds": 0}, "--seeds"),
         ({"dropout": float("nan")}, "--dropout"),

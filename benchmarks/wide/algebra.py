@@ -34,16 +34,12 @@ def cases(inputs):
             ),
         }
         for name, transform in (("dft", fft.rfft), ("dct", fft.dct)):
-            ours, theirs = partial(_spectrum, x, name), partial(_plain_spectrum, x, transform)
+            ours, theirs = partial(reduce_contextual, x, DIM, name), partial(_plain_spectrum, x, transform)
             work[f"spectrum {name}"] = ours, "SciPy, scikit-learn", theirs
         for name, formula in MERGES.items():
             work[f"merge {name}"] = partial(merge, name, x, y), "NumPy", partial(_plain_merge, formula, x, y)
         for task, (ours, peer, theirs) in work.items():
             yield in_python(task, f"{rows:,} x 300", ours, peer, theirs)
-
-
-def _spectrum(x, name):
-    return reduce_contextual(x, DIM, name)[0]
 
 
 def _plain_spectrum(x, transform):

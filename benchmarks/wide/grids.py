@@ -6,7 +6,7 @@ from functools import partial
 import tomli_w
 
 from benchmarks.clock import BLENDJAX
-from benchmarks.common import data
+from benchmarks.tagging import files
 from benchmarks.wide.case import as_command, script
 
 
@@ -24,7 +24,7 @@ def cases(inputs):
         yield as_command("sweep", f"{len(rates)} cells", ("sweep", file), "a train for each", theirs)
 
     for name, treebank in (("Russian", "ru_gsd"), ("Spanish", "es_ancora")):
-        train, test = (str(data() / "ud" / treebank / f"{part}.conllu.gz") for part in ("dev", "test"))
+        _, train, test = map(str, files(treebank))
         design = {"treebanks": {name: {"train": train, "test": test}}, "taggers": {"crfsuite": {}}}
         file = inputs.made(f"study-{name}.toml", partial(_write, design))
         theirs = script("train_tagger", ".", train)

@@ -4,7 +4,7 @@ from functools import partial
 
 import blendjax
 from benchmarks import scripts
-from benchmarks.common import data
+from benchmarks.tagging import files
 from benchmarks.wide.case import as_command, in_python, script
 from blendjax.baselines.taggers import crfsuite
 from blendjax.data.treebank import read_treebank
@@ -12,7 +12,7 @@ from blendjax.data.treebank import read_treebank
 
 def cases(inputs):
     for name, treebank in (("Russian", "ru_gsd"), ("Spanish", "es_ancora")):
-        train, test = (data() / "ud" / treebank / f"{part}.conllu.gz" for part in ("dev", "test"))
+        _, train, test = files(treebank)
         folder, learned, new = inputs.folder / treebank, read_treebank(train), read_treebank(test)
         run, size = folder / "run", f"{learned.size:,} words of {name}"
         folder.mkdir(exist_ok=True)

@@ -36,8 +36,9 @@ def observe(
         curve = _learning_curve(fit, scored, seeds) if config.data.learning_curve else {}
     truncated = model.truncated(problem.train.inputs).sum()
     if apart:
-        probabilities[0] = model.predict_proba(scored.examples.inputs)
-        truncated += model.truncated(scored.examples.inputs).sum()
+        assessed = model.assess(scored.examples.inputs)
+        probabilities[0] = assessed.probabilities
+        truncated += assessed.truncated.sum()
     draws = [probabilities, *(_draw(config, inputs, n, trainer, meter) for n in range(1, config.data.draws))]
     sample, more = scored.examples.inputs[:1000], problem.unlabelled
     speed = timing.rate(lambda: len(model.predict(sample)), meter)

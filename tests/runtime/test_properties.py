@@ -1,4 +1,3 @@
-import unicodedata
 from unicodedata import normalize
 
 import numpy as np
@@ -137,4 +136,4 @@ def test_inputs_of_the_wrong_form_are_refused(models, kind, inputs, message):
 
 @given(st.text(st.one_of(st.characters(), st.sampled_from("e\u0301\u0323，ﬁ각\u1100\u1161\u09c7\u09be"))))
 def test_normalising_in_two_steps_is_nfkc(text):
-    assert _nfkc(text) == unicodedata.normalize("NFKC", text)
+    assert _nfkc(text) == normalize("NFKC", text)
