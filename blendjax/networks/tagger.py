@@ -101,7 +101,9 @@ class TaggerNetwork(nnx.Module):
         # One draw for each word: it loses its rare features together, as a new word would lack them.
         shown = (features > 0) & (noise.uniform(len(words)) >= RARE / (RARE + inputs.counts[features]))
         weights = noise.dropout(SPELLING_GAIN * shown, FEATURE_DROPOUT)
-        spelled = (self.spelling[...].at[features].get(mode="promise_in_bounds") * weights[..., None]).sum(0)
+        # As a product with the words first: on a CPU, XLA takes six times as long to sum along the features.
+        values = self.spelling[...].at[features.T].get(mode="promise_in_bounds")
+        spelled = jnp.einsum("wf,wfd->wd", weights.T, values)
         parts = ends_and_mean(jnp, inputs.table.at[pieces].get(mode="promise_in_bounds"), pieces)
-        pieced = noise.dropout(jnp.stack(parts) @ self.narrowing[...], PIECE_DROPOUT, (1, len(words), 1))
-        return jnp.concatenate([spelled, *pieced], axis=1)
+        pieced = jnp.hstack([part @ self.narrowing[...] for part in parts])
+        return jnp.hstack([spelled, noise.dropout(pieced, PIECE_DROPOUT, (len(words), 1))])
