@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from itertools import chain, islice
 from operator import itemgetter
 from pathlib import Path
@@ -78,10 +79,12 @@ def _parsed(text: str) -> Any:
 
 
 def _each_line(source: str, numbers: Sequence[int], lines: list[str]) -> list[Any]:
-    """All in one call. If that fails, one by one, to say which is at fault."""
-    records = _parsed(f"[{','.join(lines)}]")
-    if records is not _INVALID and len(records) == len(lines):
-        return records
+    """With no call of ours for each line. If that fails, one by one, to say which is at fault."""
+    stripped = list(map(str.strip, lines))
+    with suppress(ValueError, RecursionError):
+        records, ends = zip(*map(_JSON.raw_decode, stripped), strict=True)
+        if ends == tuple(map(len, stripped)):
+            return list(records)
     return [_parse(source, line, number) for number, line in zip(numbers, lines, strict=True)]
 
 

@@ -119,6 +119,13 @@ def test_broken_json_names_its_line_and_half_an_emoji_is_harmless(save):
         read(save(good * 2 + '\n{"text": \n', "a.jsonl"))
 
 
+def test_broken_json_lines_cannot_make_up_for_each_other(save):
+    good = '{"text": "fine", "label": 1}\n'
+    cut, doubled = '{"text": "one\ntwo", "label": 0}\n', f"{good.strip()},{good}"
+    with pytest.raises(InputError, match="line 3, is not valid JSON"):
+        read(save(good * 2 + cut + doubled, "a.jsonl"))
+
+
 def test_parquet(rows, tmp_path):
     frame = pd.DataFrame({"text": [text for text, _ in rows], "label": [1.0, 0.0] * 20 + [None, 1.0]})
     frame.to_parquet(tmp_path / "a.parquet")
