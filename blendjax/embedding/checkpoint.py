@@ -2,8 +2,9 @@
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from safetensors import SafetensorError, safe_open
@@ -41,6 +42,7 @@ _WEIGHT_RENAMES = {
     r"output\.LayerNorm|output_layer_norm": "output_norm",
 }
 _TOKENIZER_FILES = ("tokenizer_config.json", "vocab.txt", "vocab.json", "merges.txt")
+_BLOCK_ROWS = 4096
 
 
 @dataclass(frozen=True)
@@ -100,19 +102,35 @@ class Weights:
         import ml_dtypes  # noqa: F401  (It teaches NumPy the bfloat16 that some files hold.)
 
         self._path = hub.fetch(name, "model.safetensors")
-        try:
-            self._file = safe_open(self._path, framework="numpy")
-        except SafetensorError as error:
-            raise InputError(f"{self._path} is damaged ({error}). Delete it and download it again.") from None
-        self._keys = _renamed(self._file.keys())
+        self._keys = _renamed(self._open().keys())
 
     def __getitem__(self, name: str) -> np.ndarray:
+        return self._open().get_tensor(self._key(name)).astype(np.float32, copy=False)
+
+    def rows(self, name: str) -> int:
+        return self._open().get_slice(self._key(name)).get_shape()[0]
+
+    def blocks(self, name: str) -> Iterator[tuple[slice, np.ndarray]]:
+        """A matrix's rows, a few MB at a time."""
+        count = self.rows(name)
+        for start in range(0, count, _BLOCK_ROWS):
+            rows = slice(start, min(start + _BLOCK_ROWS, count))
+            yield rows, self._open().get_slice(self._key(name))[rows].astype(np.float32, copy=False)
+
+    def _open(self) -> Any:
+        """Anew for each read: the file is mapped, and what was read stays in memory while it is open."""
+        try:
+            return safe_open(self._path, framework="numpy")
+        except SafetensorError as error:
+            raise InputError(f"{self._path} is damaged ({error}). Delete it and download it again.") from None
+
+    def _key(self, name: str) -> str:
         if name not in self._keys:
             raise InputError(
                 f"{self._path} has no weights for {name!r}, so it does not match its config.json. "
                 "Download or save the model again."
             )
-        return self._file.get_tensor(self._keys[name]).astype(np.float32, copy=False)
+        return self._keys[name]
 
 
 def _renamed(keys: Iterable[str]) -> dict[str, str]:

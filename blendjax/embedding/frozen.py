@@ -21,13 +21,11 @@ _layer = jax.jit(Layer.__call__)
 
 
 class FrozenEncoder:
-    """`words` stays in main memory: a multilingual table is most of its model, and a batch needs few rows."""
+    """The input vectors stay in main memory: they can be most of a model, and a batch needs few of them."""
 
-    def __init__(
-        self, architecture: Architecture, weights: Weights, words: Float[np.ndarray, "vocab width"]
-    ) -> None:
+    def __init__(self, architecture: Architecture, weights: Weights) -> None:
         mesh = Mesh(jax.local_devices(), "rows")
-        self._words = words
+        self._words = weights["words"]
         self._by_rows = NamedSharding(mesh, PartitionSpec("rows"))
         layers = [Layer(architecture, weights, index) for index in range(architecture.layers)]
         # From NumPy views, CPU devices share one copy of the weights instead of taking one each.

@@ -23,7 +23,7 @@ class Side(NamedTuple):
 
 def of_inputs(vocabulary: Vocabulary, teacher: Teacher) -> Side:
     ids = _ids(vocabulary)
-    return _spelled(vocabulary, ids, teacher.input_embeddings()[ids])
+    return _spelled(vocabulary, ids, teacher.input_embeddings(ids))
 
 
 def of_file(vocabulary: Vocabulary, vectors: Vectors, spelling: dict[str, int]) -> Side:

@@ -42,9 +42,23 @@ class Teacher:
     def width(self) -> int:
         return self._architecture.width
 
-    def input_embeddings(self) -> Float[np.ndarray, "vocab width"]:
-        """One row per piece of the tokeniser. Read-only."""
-        return self._words
+    def input_embeddings(self, ids: Sequence[int] | Int[np.ndarray, " n"]) -> Float[np.ndarray, "n width"]:
+        ids, vectors = np.asarray(ids, int), np.empty((len(ids), self.width), np.float32)
+        for places, rows, block in self.input_blocks(ids):
+            vectors[places] = block[rows]
+        return vectors
+
+    def input_blocks(
+        self, ids: Int[np.ndarray, " n"]
+    ) -> Iterator[tuple[np.ndarray, np.ndarray, Float[np.ndarray, "rows width"]]]:
+        """Some places in `ids`, their rows in a block of the input vectors, and that block.
+
+        A multilingual teacher's vectors take up to a gigabyte, so they are never held together.
+        """
+        self._check_pieces(ids.max(initial=0) + 1)
+        for rows, block in self._weights.blocks("words"):
+            places = np.flatnonzero((ids >= rows.start) & (ids < rows.stop))
+            yield places, ids[places] - rows.start, block
 
     def encode_pieces(
         self, ids: Sequence[int] | Int[np.ndarray, " n"], layers: Layers
@@ -103,19 +117,16 @@ class Teacher:
         _ = self._architecture  # A model that cannot be run is refused before its weights are downloaded.
         return Weights(self.name)
 
-    @cached_property
-    def _words(self) -> Float[np.ndarray, "vocab width"]:
-        words, pieces = self._weights["words"], self.tokenizer.get_vocab_size()
-        if len(words) < pieces:
+    def _check_pieces(self, needed: int) -> None:
+        if (rows := self._weights.rows("words")) < needed:
             raise InputError(
-                f"{self.name} has {pieces:,} pieces in its tokeniser but vectors for {len(words):,}. "
-                "Save the model with its own tokeniser."
+                f"{self.name} has {self.tokenizer.get_vocab_size():,} pieces in its tokeniser but vectors "
+                f"for {rows:,}. Save the model with its own tokeniser."
             )
-        words.flags.writeable = False
-        return words[:pieces]
 
     @cached_property
     def _encoder(self) -> "FrozenEncoder":
         from blendjax.embedding.frozen import FrozenEncoder
 
-        return FrozenEncoder(self._architecture, self._weights, self._words)
+        self._check_pieces(self.tokenizer.get_vocab_size())
+        return FrozenEncoder(self._architecture, self._weights)

@@ -124,13 +124,21 @@ def for_texts(vocabulary: Vocabulary, texts: Sequence[str], sides: int, teacher:
         return vocabulary
     used, in_script = _usage(vocabulary, texts, sides)
     # Input vectors tell a piece's language: those that lie toward the texts' own pieces move up the ranking.
-    vectors, ids = teacher.input_embeddings(), [source[0] if source else 0 for source in vocabulary.sources]
-    # As weights on the teacher's rows, because a copy of the chosen rows would take a gigabyte.
-    weights = np.bincount(ids, used / used.sum() - in_script / in_script.sum(), len(vectors))
-    likeness = (vectors @ (weights.astype(np.float32) @ vectors))[ids]
+    ids = np.array([source[0] if source else 0 for source in vocabulary.sources])
+    likeness = _likeness(teacher, ids, used / used.sum() - in_script / in_script.sum())
     merit = 4 * likeness / max(likeness.std(), 1e-9) - np.log(np.arange(len(ids)) + 100)
     rows = _ranking(vocabulary, used, in_script, merit)[: min(MOST_PIECES, (used | in_script).sum())]
     return vocabulary.take(np.sort(rows))
+
+
+def _likeness(teacher: Teacher, ids: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """The product of each id's input vector with the weighted sum of them all."""
+    direction, likeness = np.zeros(teacher.width, np.float32), np.empty(len(ids), np.float32)
+    for places, rows, block in teacher.input_blocks(ids):
+        direction += np.bincount(rows, weights[places], len(block)).astype(np.float32) @ block
+    for places, rows, block in teacher.input_blocks(ids):
+        likeness[places] = (block @ direction)[rows]
+    return likeness
 
 
 def ranking(vocabulary: Vocabulary, texts: Sequence[str], sides: int) -> Int[np.ndarray, " pieces"]:

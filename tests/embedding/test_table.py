@@ -48,7 +48,7 @@ def test_the_default_merge_is_the_pca_of_both_sides(teacher):
     ids = list(pieces.values())
     blocks = [
         block - block.mean(axis=0)
-        for block in (model.input_embeddings()[ids], model.encode_pieces(ids, "last"))
+        for block in (model.input_embeddings(ids), model.encode_pieces(ids, "last"))
     ]
     static, contextual = (block / np.sqrt(np.mean(block**2)) for block in blocks)
     expected = PCA(5).fit_transform(np.hstack([static, 0.7 * contextual]))

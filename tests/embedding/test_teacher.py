@@ -7,6 +7,7 @@ from pathlib import Path
 import jax
 import numpy as np
 import pytest
+import safetensors.numpy
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
@@ -37,7 +38,16 @@ def test_tiny_models_match_pytorch(kind):
     }
     for name, values in found.items():
         assert_allclose(values[:, :4], expected[name], atol=3e-5, err_msg=name)
-    assert teacher.input_embeddings().shape == (teacher.tokenizer.get_vocab_size(), teacher.width)
+
+
+def test_input_vectors_are_gathered_from_blocks(monkeypatch):
+    monkeypatch.setattr("blendjax.embedding.checkpoint._BLOCK_ROWS", 10)
+    stored = safetensors.numpy.load_file(TINY / "bert" / "model.safetensors")
+    (words,) = (each for name, each in stored.items() if name.endswith("word_embeddings.weight"))
+    teacher, ids = Teacher(str(TINY / "bert")), [len(words) - 1, 0, 10, 9, 31, 10]
+    assert_array_equal(teacher.input_embeddings(ids), words[ids].astype(np.float32))
+    with pytest.raises(InputError, match=f"vectors for {len(words)}"):
+        teacher.input_embeddings([len(words)])
 
 
 @pytest.mark.parametrize("name", [name for name in RECORDED if "/" in name])
@@ -79,7 +89,7 @@ def test_two_devices_match_pytorch_and_jax_is_imported_late():
 import json, sys
 from blendjax.embedding.teacher import Teacher
 teacher = Teacher({str(TINY / "roberta")!r})
-teacher.width, teacher.revision, teacher.input_embeddings()
+teacher.width, teacher.revision, teacher.input_embeddings([5])
 assert not {{"jax", "transformers"}} & set(sys.modules)
 import jax
 jax.config.update("jax_num_cpu_devices", 2)
