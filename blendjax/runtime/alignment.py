@@ -15,6 +15,7 @@ FLOOR = 1e-3
 """Added to a text's weight, which may be zero."""
 
 _ROWS = 64
+_CENTRES, _SHARPNESS = CENTRES[:, None], -0.5 / np.square(WIDTHS[:, None])
 
 
 class Matches(NamedTuple):
@@ -29,7 +30,7 @@ class Matches(NamedTuple):
 def match(first: Tokens, second: Tokens, codes: np.ndarray, scales: np.ndarray, limit: int) -> list[Matches]:
     """`codes` hold whole numbers, so their products are exact and no result depends on the batch.
 
-    `scales` are the reciprocals of their norms.
+    `scales` are the reciprocals of their norms, and 1 for a piece that has no vector.
     """
     found = [Matches(*np.zeros((2, len(side.ids)), np.float32)) for side in (first, second)]
     order = np.lexsort((second.lengths, first.lengths // 8))
@@ -39,11 +40,13 @@ def match(first: Tokens, second: Tokens, codes: np.ndarray, scales: np.ndarray, 
         cosines = codes.take(a, axis=0) @ codes.take(b, axis=0).swapaxes(1, 2)
         # With the rows last, every step below runs along contiguous memory.
         cosines = np.ascontiguousarray(cosines.transpose(1, 2, 0))
-        a, b = np.ascontiguousarray(a.T, np.int32), np.ascontiguousarray(b.T, np.int32)
-        cosines *= scales.take(a)[:, None] * scales.take(b)
+        a, b = a.T, b.T
+        cosines *= scales.take(a)[:, None]
+        cosines *= (b_scales := scales.take(b))
         # A piece that has no vector still matches itself.
-        cosines[a[:, None] == np.where(b, b, -1)] = 1
-        runs = np.zeros_like(cosines)
+        if (blank := b * (b_scales == 1)).any():
+            cosines[a[:, None] == np.where(blank, b, -1)] = 1
+        runs = np.zeros(cosines.shape, np.float32)
         np.minimum(cosines[1:, 1:], cosines[:-1, :-1], out=runs[1:, 1:])
         for side, matches, mask, axis in ((first, found[0], a_mask, 1), (second, found[1], b_mask, 0)):
             places = (side.offsets[rows, None] + np.arange(mask.shape[1]))[mask]
@@ -54,7 +57,12 @@ def match(first: Tokens, second: Tokens, codes: np.ndarray, scales: np.ndarray, 
 
 def statistics(tokens: Tokens, matches: Matches, weights: np.ndarray) -> np.ndarray:
     """For each text: the histogram of its matches and its runs, as shares of its weight and as amounts."""
-    bins = np.exp(-0.5 * np.square((matches.best - CENTRES[:, None]) / WIDTHS[:, None]))
-    parts = np.vstack([np.ones_like(matches.best), bins, matches.best, matches.run, matches.run > EXACT])
-    sums = np.add.reduceat(parts * weights, tokens.offsets[:-1], axis=1)
-    return np.vstack([sums[1:] / (sums[0] + FLOOR), np.log1p(sums)]).T
+    parts = np.empty((len(CENTRES) + 4, len(weights)), np.float32)
+    parts[0], parts[-3], parts[-2], parts[-1] = 1, matches.best, matches.run, matches.run > EXACT
+    bins = np.subtract(matches.best, _CENTRES, out=parts[1:-3])
+    bins *= bins
+    bins *= _SHARPNESS
+    np.exp(np.maximum(bins, -50, out=bins), out=bins)  # Subnormal results would be slow.
+    parts *= weights
+    sums = np.add.reduceat(parts, tokens.offsets[:-1], axis=1)
+    return np.concatenate([sums[1:] / (sums[0] + FLOOR), np.log1p(sums)]).T

@@ -15,15 +15,14 @@ def columns(inputs: Any) -> list[list[str]]:
     if isinstance(inputs, str | bytes | dict) or not hasattr(inputs, "__iter__"):
         raise InputError(f"Texts go in a list, such as [text], but this is a {type(inputs).__name__}.")
     rows = np.asarray(inputs, object).tolist() if hasattr(inputs, "shape") else list(inputs)
-    if set(map(type, rows)) == {str}:
-        return [rows]
-    if not any(isinstance(row, _ROW) for row in rows):
-        return [list(map(_text, rows))]
-    if (widths := {len(row) if isinstance(row, _ROW) else 0 for row in rows}) not in ({1}, {2}):
+    nested = [issubclass(kind, _ROW) for kind in set(map(type, rows))]
+    if not any(nested):
+        return [_texts(rows)]
+    if not all(nested) or set(map(len, rows)) not in ({1}, {2}):
         raise InputError(
             "Every row must be one text, or else every row a pair of texts. Join further columns."
         )
-    return [[_text(row[side]) for row in rows] for side in range(widths.pop())]
+    return [_texts([row[side] for row in rows]) for side in range(len(rows[0]))]
 
 
 def sentences_of(inputs: Any) -> list[Any]:
@@ -40,6 +39,10 @@ def sentences_of(inputs: Any) -> list[Any]:
         if not issubclass(kind, str):
             raise InputError(f"A word must be a string, but one is a {kind.__name__}. Convert it first.")
     return sentences
+
+
+def _texts(values: list[Any]) -> list[str]:
+    return values if set(map(type, values)) == {str} else list(map(_text, values))
 
 
 def _text(value: Any) -> str:

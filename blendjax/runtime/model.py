@@ -14,6 +14,7 @@ from blendjax.runtime.parts import from_contents
 from blendjax.runtime.softmax import softmax
 from blendjax.runtime.stored import Stored
 from blendjax.runtime.tagger import TaggerModel
+from blendjax.runtime.threads import in_threads
 from blendjax.runtime.tokens import Tokens
 
 Inputs = Iterable[str] | Iterable[tuple[str, str]]
@@ -105,9 +106,11 @@ class Model(Stored):
         self, sides: list[list[str]], work: Callable[[list[Tokens]], np.ndarray]
     ) -> np.ndarray:
         rows, tokenizer = len(sides[0]), self.parts.tokenizer
-        starts = range(0, max(rows, 1), _BATCH)
-        found = [work([tokenizer(side[at : at + _BATCH] or [""]) for side in sides]) for at in starts]
-        return np.concatenate(found)[:rows]
+
+        def batch(at: int) -> np.ndarray:
+            return work([tokenizer(side[at : at + _BATCH] or [""]) for side in sides])
+
+        return np.concatenate(in_threads(batch, range(0, max(rows, 1), _BATCH)))[:rows]
 
     def _sides(self, inputs: Any) -> list[list[str]]:
         sides = columns(inputs)

@@ -54,8 +54,8 @@ class Bigrams:
 
     def find(self, ids: np.ndarray) -> np.ndarray:
         keys = bigram_keys(ids)
-        rows = self._rows[self.slots(keys)]
-        rows[self.keys[rows] != keys] = 0
+        rows = self._rows.take(self.slots(keys))
+        rows *= self.keys.take(rows) == keys
         return rows
 
     @cached_property
@@ -99,7 +99,7 @@ class Reader:
             norms = np.add.reduceat(squares * np.square(missed), tokens.offsets[:-1]) + UNMATCHED_FLOOR
             channels.append(Channel("unmatched", side, missed, np.sqrt(norms)))
             statistics.append(alignment.statistics(tokens, found, squares))
-        return channels, np.hstack(statistics)
+        return channels, np.concatenate(statistics, axis=1)
 
     @cached_property
     def _squares(self) -> np.ndarray:
