@@ -1,5 +1,7 @@
 """The `blendjax` command. Each subcommand is a module here with a `main(argv)`, imported only when called."""
 
+import atexit
+import gc
 import importlib
 import io
 import logging
@@ -41,6 +43,9 @@ def main(argv: list[str] | None = None) -> None:
     if command not in COMMANDS:
         _fail(f"There is no command {command!r}. Choose one of: {', '.join(COMMANDS)}.")
 
+    # Python would search the libraries' objects for cycles many times while importing, and again at exit.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     notes = logging.getLogger("blendjax")
     notes.handlers, notes.propagate = [logging.StreamHandler()], False
     notes.setLevel(logging.INFO)
