@@ -1,7 +1,7 @@
 """A table of results, from files of any kind that the reader knows and from run folders."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,7 +15,7 @@ from blendjax.data.formats import open_table
 from blendjax.data.labels import label_key
 from blendjax.data.options import Reading
 from blendjax.data.output import printable, some
-from blendjax.data.table import Row, find_column
+from blendjax.data.table import Grid, Row, Table, find_column
 from blendjax.errors import InputError
 
 _RUN_FIGURES = ("accuracy", "macro_f1", "mcc", "ece", "log_loss", "model_bytes", "texts_per_second")
@@ -27,7 +27,7 @@ _NAME_COLUMNS = ("system", "name", "model", "tagger", "run")
 class Results:
     source: str
     header: Row
-    rows: list[Row]
+    columns: list[list[str]]
     places: list[str]
     """Each row's file and line, for messages."""
 
@@ -43,22 +43,24 @@ class Results:
         )
 
     def texts(self, name: str) -> list[str]:
-        index = self.find(name)
-        return [row[index].strip() for row in self.rows]
+        return list(map(str.strip, self.columns[self.find(name)]))
+
+    def row(self, index: int) -> Row:
+        return [column[index] for column in self.columns]
 
     def groups(self, by: Sequence[str]) -> list[str]:
         """Each row's values in some columns. `Danish` and `danish` are one group, spelled as it first is."""
+        if not by:
+            return [""] * len(self.places)
         spellings: dict[str, str] = {}
-        joined = [", ".join(cells) for cells in zip(*map(self.texts, by), strict=True)] or [""] * len(
-            self.rows
-        )
+        joined = list(map(", ".join, zip(*map(self.texts, by), strict=True)))
         first = {group: spellings.setdefault(label_key(group), group) for group in dict.fromkeys(joined)}
         return [first[group] for group in joined]
 
     @property
     def ends_in_summary(self) -> bool:
         """Whether the last row looks like a spreadsheet's total. It may also be a system of that name."""
-        return names.key(self.rows[-1][0]) in _SUMMARIES
+        return names.key(self.columns[0][-1]) in _SUMMARIES
 
     def numbers(self, name: str, decimal: str | None = None) -> Float[np.ndarray, " rows"]:
         return np.array(quantities.column(name, self.texts(name), self.places, decimal))
@@ -79,35 +81,47 @@ def read(sources: Sequence[Path], expected: Sequence[str], options: Reading) -> 
     titles: dict[str, str] = {}
     for title in (title for part in parts for title in part.header):
         titles.setdefault(names.key(title), title)
-    records = [
-        dict(zip(map(names.key, part.header), row, strict=True)) for part in parts for row in part.rows
-    ]
+    columns: dict[str, list[str]] = {key: [] for key in titles}
+    for part in parts:
+        own = dict(zip(map(names.key, part.header), part.columns, strict=True))
+        for key, column in columns.items():
+            column += own.get(key) or [""] * len(part.places)
     return Results(
         f"The table made of {some(sources, 3)}",
         list(titles.values()),
-        [[record.get(key, "") for key in titles] for record in records],
+        list(columns.values()),
         [place for part in parts for place in part.places],
     )
 
 
 def _table(path: Path, expected: Sequence[str], options: Reading) -> Results:
-    rows, places = [], []
     with open_table(path, options, Layout(tuple(expected)), labelled=True, whole=True) as table:
-        width = len(table.header)
-        for line, row in (pair for block in table.blocks for pair in zip(*block, strict=True)):
-            if not any(cells := list(map(str.strip, row))) or cells == table.header:
-                continue
-            place = f"{table.source}, {table.unit} {line}"
-            if len(row) < width or any(cells[width:]):
-                raise InputError(
-                    f"{place}, has {len(row)} cells where the table has {width}. Leave a missing value's "
-                    "cell empty, and put quotes round a cell that contains the separator."
-                )
-            rows.append(row[:width])
-            places.append(place)
-    if not rows:
+        found = Results(table.source, table.header, [[] for _ in table.header], [])
+        place = f"{table.source}, {table.unit} "
+        for lines, rows in table.blocks:
+            if not isinstance(rows, Grid) or {"", table.header[0]} & set(map(str.strip, rows.columns[0])):
+                lines, rows = _of_systems(table, lines, rows)
+            for column, cells in zip(found.columns, rows.columns, strict=True):
+                column += cells
+            found.places.extend([f"{place}{line}" for line in lines])
+    if not found.places:
         raise InputError(f"{table.source} has no rows of results. It needs a header, then a row per system.")
-    return Results(table.source, table.header, rows, places)
+    return found
+
+
+def _of_systems(table: Table, lines: Sequence[int], rows: Iterable[Row]) -> tuple[list[int], Grid]:
+    """Without blank rows and repeats of the header."""
+    width, kept = len(table.header), {}
+    for line, row in zip(lines, rows, strict=True):
+        if not any(cells := list(map(str.strip, row))) or cells == table.header:
+            continue
+        if len(row) < width or any(cells[width:]):
+            raise InputError(
+                f"{table.source}, {table.unit} {line}, has {len(row)} cells where the table has {width}. "
+                "Leave a missing value's cell empty, and put quotes round a cell that contains the separator."
+            )
+        kept[line] = row
+    return list(kept), Grid([[row[index] for row in kept.values()] for index in range(width)])
 
 
 def _run(folder: Path) -> Results:
@@ -120,7 +134,7 @@ def _run(folder: Path) -> Results:
         cells = {"run": str(folder)} | _run_cells(json.loads(path.read_bytes()))
     except (ValueError, KeyError, TypeError) as error:
         raise InputError(f"{path} is not a report that blendjax wrote. Leave this folder out.") from error
-    return Results(str(folder), list(cells), [list(map(str, cells.values()))], [str(path)])
+    return Results(str(folder), list(cells), [[str(cell)] for cell in cells.values()], [str(path)])
 
 
 def _run_cells(report: Mapping) -> dict[str, object]:

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import compress
 
 import numpy as np
 from jaxtyping import Bool, Float
@@ -82,11 +81,13 @@ def notes(results: Results, weighed: Tradeoff) -> list[str]:
     said, groups = [], set(weighed.groups)
     if results.ends_in_summary:
         said.append(f"{results.places[-1]}, was taken for a system. Remove it if it sums up the others.")
-    if lacking := list(compress(results.places, weighed.incomplete)):
+    if lacking := [results.places[row] for row in np.flatnonzero(weighed.incomplete)]:
         said.append(f"Left out for a missing value: {some(lacking, 5)}.")
-    if unmet := set(compress(weighed.groups, weighed.undominated)) - set(
-        compress(weighed.groups, weighed.chosen)
-    ):
+    possible, met = (
+        {weighed.groups[row] for row in np.flatnonzero(rows)}
+        for rows in (weighed.undominated, weighed.chosen)
+    )
+    if unmet := possible - met:
         where = f" for {some(sorted(unmet))}" * (len(groups) > 1)
         said.append(f"No row is within the budget{where}. Limits take units as cells do: 95% is 0.95.")
     if len(groups) > 1 and weighed.chosen.any():

@@ -76,7 +76,7 @@ def main(argv: list[str]) -> None:
     if arguments.counts:
         writer.writerows([("name", "groups"), *weighed.counts.items()])
     else:
-        writer.writerows([table.header, *(table.rows[row] for row in weighed.chosen.nonzero()[0])])
+        writer.writerows([table.header, *map(table.row, weighed.chosen.nonzero()[0].tolist())])
 
     for note in tradeoff.notes(table, weighed):
         logging.getLogger(__name__).info(printable(note))

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from itertools import chain
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from blendjax.errors import InputError
 
 
 def label_counts(examples: Examples) -> Counter[str]:
-    return Counter(label for row in examples.labels or () for label in row)
+    return Counter(chain.from_iterable(examples.labels or ()))
 
 
 def check_trainable(examples: Examples) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from typing import Self
 
 import numpy as np
@@ -47,7 +48,7 @@ class Examples:
 
     @property
     def classes(self) -> tuple[str, ...]:
-        return tuple(sorted({label for row in self.labels or () for label in row}))
+        return tuple(sorted(set(chain.from_iterable(self.labels or ()))))
 
     def truth(self, classes: Sequence[str]) -> np.ndarray:
         """A (rows, classes) array of booleans. A label outside `classes` marks nothing."""

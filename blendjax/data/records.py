@@ -35,6 +35,10 @@ def read_parquet(path: Path, *, whole: bool) -> Table:
     import pyarrow
     import pyarrow.parquet
 
+    def cells(column: Any) -> list[str]:
+        plain = column.type in (pyarrow.string(), pyarrow.large_string()) and not column.null_count
+        return column.to_pylist() if plain else _as_cells(column.to_pylist())
+
     def parts() -> Iterator[Any]:
         """The header, then the blocks."""
         try:
@@ -45,7 +49,7 @@ def read_parquet(path: Path, *, whole: bool) -> Table:
                 yield file.schema_arrow.names
                 start = 1
                 for batch in file.iter_batches(BLOCK_ROWS, use_threads=False):
-                    columns = [_as_cells(column.to_pylist()) for column in batch.columns]
+                    columns = [cells(column) for column in batch.columns]
                     yield range(start, start := start + len(batch)), Grid(columns)
         except (pyarrow.ArrowException, OSError, UnicodeError, OverflowError) as error:
             raise InputError(f"{path} cannot be read as Parquet ({error}). Export it again.") from error

@@ -86,7 +86,7 @@ def named_header(rows: Sequence[Row], expected: Collection[str]) -> int | None:
         below = [other for other in rows[index + 1 :] if other != row] if known else []
         # `question` or `review` may as well be the first row's label.
         known = [column for column in known if not _recurs(row, column, below)] if len(known) < 2 else known
-        is_title = filled(row) == 1 and usual_width(below) > 1 and _mostly_wider(below)
+        is_title = bool(known) and filled(row) == 1 and usual_width(below) > 1 and _mostly_wider(below)
         if (
             known
             and not is_title

@@ -56,6 +56,7 @@ def _panel(axes: Axes, weighed: Tradeoff, rows: np.ndarray, minimized: int) -> N
     for values, set_scale in ((x, axes.set_xscale), (y, axes.set_yscale)):
         if len(values) and 0 < LOG_SCALE_RATIO * values.min() < values.max():
             set_scale("log")
+    axes.minorticks_off()  # On a short logarithmic axis, their labels would run into each other.
     axes.margins(0.12)
     axes.set(xlabel=short(weighed.measures[0], 40), ylabel=short(weighed.measures[-1], 40))
 

@@ -4,14 +4,10 @@ import json
 import re
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import partial
 from itertools import product
 from pathlib import Path
 
-from matplotlib.figure import Figure
-
 from blendjax.errors import InputError
-from blendjax.report.drawing import Plot
 from blendjax.report.sheets import write_csv
 from blendjax.report.skyline import MOST_PANELS, plot
 from blendjax.storage import write_whole
@@ -79,12 +75,4 @@ def _write_plots(figures: Figures, folder: Path) -> None:
     panels = [row["treebank"] + ("" if row["comparable"] else " (not comparable)") for row in rows]
     for size in SIZES:
         drawn = plot(replace(weigh(rows, size, "token_accuracy"), groups=panels), 1)
-        drawn = replace(drawn, draw=partial(_without_minor_ticks, drawn))
         write_whole(folder / f"skyline-{size.removesuffix('_bytes')}.svg", drawn.render("svg"))
-
-
-def _without_minor_ticks(drawn: Plot, figure: Figure) -> None:
-    """On a short logarithmic axis, their labels would run into each other."""
-    drawn.draw(figure)
-    for axes in figure.axes:
-        axes.minorticks_off()
