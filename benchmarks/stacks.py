@@ -42,7 +42,7 @@ def ours(lesson, problem, stack="cnn+lstm", chunk=None):
     from blendjax.training.checkpoints import Checkpoints
     from blendjax.training.chunk import Member
     from blendjax.training.jobs import stack_job
-    from blendjax.training.trainer import Trainer
+    from blendjax.training.trainer import Course, Trainer
 
     network = replace(CONFIG.network, stack=stack)
     job = stack_job(problem, lesson.sides, lesson.table, np.arange(0), network, CONFIG.schedule)
@@ -50,7 +50,7 @@ def ours(lesson, problem, stack="cnn+lstm", chunk=None):
 
     def fit(seeds, epochs):
         members = [Member(seed, *problem.lesson(train), test[:0]) for seed in seeds]
-        return Trainer(Checkpoints(), chunk).train(job, members, epochs, keep=len(members)).networks
+        return Trainer(Checkpoints(), chunk).train(Course(job, members, epochs, keep=len(members))).networks
 
     forward = jax.jit(lambda network, inputs: network(inputs, test, job.lengths.max()))
     return fit, lambda network: np.asarray(forward(network, job.inputs))

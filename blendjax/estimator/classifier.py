@@ -63,7 +63,7 @@ class Classifier(ClassifierMixin, Estimator):
         fit = pipeline.fit(problem, config, Trainer(Checkpoints(), config.schedule.chunk))
         for note in fit.notes:
             log.info(note)
-        self.model_ = packaging.package(fit, fit.refit([problem.seed])[0], config.network)
+        self.model_ = packaging.package(fit, fit.refit([problem.seed])[0][0], config.network)
         self.classes_, self.validation_accuracy_ = self.model_.classes_, fit.candidates[fit.shipped]
         return self
 

@@ -13,7 +13,7 @@ from blendjax.runs.inputs import Inputs
 from blendjax.runs.scoring import Scoring, baselines, scoring
 from blendjax.runtime.model import Model
 from blendjax.training import packaging, pipeline
-from blendjax.training.fit import POOLED, Fit, Trained
+from blendjax.training.fit import POOLED, Fit, Lot, Trained
 from blendjax.training.pipeline import settle as settle
 from blendjax.training.problem import Problem, Split, pose
 from blendjax.training.trainer import Trainer
@@ -82,11 +82,14 @@ def observe(
 def _seeds(fit: Fit, scored: Scoring, seeds: range) -> tuple[list[Trained], list[Trained], list[int]]:
     """The fits on all rows, those that predict the scored rows, and the seeds that diverged in either."""
     problem = fit.school.problem
-    # Without test rows, further refits serve only the data map, and many rows make them costly.
-    one_fold = scored.splits is problem.validation and len(scored.splits) == 1
-    refits = repeats = fit.refit(seeds[:1] if one_fold else seeds)
-    if not (problem.test or problem.dev):  # Validation has already trained the first seed on these splits.
-        repeats = [refits[0]._replace(logits=fit.validated), *fit.train(scored.splits, seeds[1:])]
+    if problem.test or problem.dev:
+        refits = repeats = fit.refit(seeds)[0]
+    else:
+        # Further refits serve only the data map, and many rows make them costly.
+        whole = seeds[:1] if len(scored.splits) == 1 else seeds
+        refits, others = fit.refit(whole, Lot(scored.splits, seeds[1:]))
+        # Validation has already trained the first seed on these splits.
+        repeats = [refits[0]._replace(logits=fit.validated), *others]
     diverged = sorted({each.seed for each in (*refits, *repeats) if each.diverged})
     refits, repeats = ([each for each in some if each.seed not in diverged] for some in (refits, repeats))
     return refits, repeats, diverged
@@ -95,7 +98,7 @@ def _seeds(fit: Fit, scored: Scoring, seeds: range) -> tuple[list[Trained], list
 def _draw(config: Config, inputs: Inputs, number: int, trainer: Trainer, meter: Meter) -> np.ndarray:
     fit = pipeline.fit(posed(config, inputs, number), config, trainer, meter.phase)
     with meter.phase("training"):
-        refits = fit.refit(config.schedule.seed_range)
+        (refits,) = fit.refit(config.schedule.seed_range)
     return np.array([fit.probabilities(each.logits) for each in refits if not each.diverged])
 
 
@@ -133,9 +136,8 @@ def _learning_curve(fit: Fit, scored: Scoring, seeds: Sequence[int]) -> dict[int
                 Split(trained[splits.draw(train.take(trained.tolist()), rows, seed)], watched)
                 for trained, watched in scored.splits
             ]
-            repeats += [
-                fit.probabilities(each.logits) for each in fit.train(parts, [seed]) if not each.diverged
-            ]
+            (trained,) = fit.train(Lot(parts, [seed]))
+            repeats += [fit.probabilities(each.logits) for each in trained if not each.diverged]
         if repeats:
             curve[rows] = np.array(repeats)
     return curve

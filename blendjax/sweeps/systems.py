@@ -27,7 +27,7 @@ from blendjax.sweeps.result import Observed, Seed
 from blendjax.training import calibration, pipeline
 from blendjax.training.checkpoints import Checkpoints
 from blendjax.training.chunk import Chunk, Job, Member
-from blendjax.training.fit import Diverged, Trained
+from blendjax.training.fit import Diverged, Lot, Trained
 from blendjax.training.jobs import stack_job
 from blendjax.training.packaging import package
 from blendjax.training.problem import Problem
@@ -39,7 +39,7 @@ def blended(problem: Problem, config: Config, scored: Scoring, seeds: range, met
     fit = pipeline.fit(problem, config, Trainer(Checkpoints(), config.schedule.chunk), meter.phase)
     # Validation has compiled the programs, so this phase is training alone.
     with meter.phase("seeds"):
-        trained = list(fit.train(scored.splits, seeds, keep=True))
+        (trained,) = fit.train(Lot(scored.splits, seeds, keep=True))
     found = {each.seed: _seed(each, fit.probabilities(each.logits)) for each in trained if not each.diverged}
     facts = {"network": fit.shipped, "epochs": list(fit.choices.values())[-1].epochs}
     facts |= {"stack_parameters": 0, "stack_flops_per_token": 0}
@@ -65,11 +65,11 @@ def per_occurrence(problem: Problem, config: Config, scored: Scoring, seeds: ran
     with meter.phase("training"):
         job = stack_job(problem, table.sides, table.vectors, np.arange(0), network, config.schedule)
         school = School(problem, Trainer(Checkpoints(), config.schedule.chunk), problem.lesson)
-        choice = school.choose([job], config.schedule.epochs)
+        (choice,) = school.choose([job], epochs=config.schedule.epochs)
     if not np.isfinite(choice.loss):
         raise Diverged(f"The {job.name} stack diverged: its loss is not finite. Try a lower learning_rate.")
     with meter.phase("seeds"):
-        outcome = school.train(choice, scored.splits, seeds, traced=True, keep=1)
+        outcome = school.trainer.train(school.course(choice, scored.splits, seeds, traced=True, keep=1))
     factors, folds, found = problem.calibrate([choice.logits]).factors, len(scored.splits), {}
     for place, seed in zip(range(0, len(outcome.logits), folds), seeds, strict=True):
         logits = np.concatenate(outcome.logits[place : place + folds])

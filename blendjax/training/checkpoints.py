@@ -5,11 +5,15 @@ import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
+from threading import Lock
 from typing import Any
 
 import numpy as np
 
 from blendjax.storage import checkpointer
+
+_saving = Lock()
+"""Orbax numbers its operations with a counter that all threads share."""
 
 
 @dataclass(frozen=True)
@@ -38,7 +42,7 @@ class Stage:
             trial.write(bytes(100_000 + sum(leaf.nbytes for leaf in jax.tree.leaves(arrays))))
         try:
             # Ctrl-C reaches only the main thread, which then waits here for the write to end.
-            with ThreadPoolExecutor(1) as pool:
+            with _saving, ThreadPoolExecutor(1) as pool:
                 pool.submit(lambda path: checkpointer().save(path, arrays), self.folder / str(step)).result()
         except ValueError as error:  # This is how its storage library reports a full disk.
             raise OSError(f"{self.folder} could not be written: {error}") from error

@@ -44,7 +44,7 @@ class Distillation:
         variants = [(np.ones(len(blocks)), scale) for scale in POOLED_SCALES[: None if pooling else 1]]
         if len(blocks) > 1:
             variants += [(np.maximum(own, MUTED), POOLED_SCALES[0]) for own in np.eye(len(blocks))]
-        self.choice = self._school.choose(
+        (self.choice,) = self._school.choose(
             [
                 jobs.job("teacher's head", Variant(np.append(own.repeat(widths), scale * pooled), scale))
                 for own, scale in variants
@@ -58,7 +58,8 @@ class Distillation:
             problem = self._school.problem
             others = problem.rows("unlabelled")
             seeds = range(problem.seed, problem.seed + 2)
-            logits = np.mean(self._school.train(self.choice, [Split(rows, others)], seeds).logits, axis=0)
+            course = self._school.course(self.choice, [Split(rows, others)], seeds)
+            logits = np.mean(self._school.trainer.train(course).logits, axis=0)
             targets = problem.probabilities([logits], self.factors)
             soft = Lesson(others, targets, np.ones(len(others), np.float32))
             self._lessons[rows.tobytes()] = Lesson(

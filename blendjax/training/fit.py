@@ -1,6 +1,6 @@
 """The protocol: validation chooses the epochs, the network and the calibration; then comes a refit."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -12,6 +12,7 @@ from blendjax.config import Config
 from blendjax.errors import InputError
 from blendjax.runtime.parts import stack_table
 from blendjax.training import jobs
+from blendjax.training.chunk import Job
 from blendjax.training.distillation import Distillation
 from blendjax.training.materials import Materials
 from blendjax.training.problem import Problem, Split
@@ -23,6 +24,15 @@ POOLED = "pooled path"
 
 class Diverged(InputError):
     """A network that the model cannot do without has no finite loss."""
+
+
+class Lot(NamedTuple):
+    """Seeds, each to be trained on every split."""
+
+    splits: Sequence[Split]
+    seeds: Sequence[int]
+    keep: bool = False
+    """Keep every seed's traces, and the first one's networks."""
 
 
 class Trained(NamedTuple):
@@ -73,31 +83,34 @@ class Fit:
             else None
         )
 
-    def train(self, splits: Sequence[Split], seeds: Sequence[int], keep: bool = False) -> Iterator[Trained]:
-        """Seeds train in waves, so that memory does not grow with their number.
-
-        `keep` keeps every seed's traces and the first one's networks.
-        """
-        wave = max(1, max(20, 2 * self.school.trainer.chunk_size) // len(splits))
-        for start in range(0, len(seeds), wave):
-            some = seeds[start : start + wave]
-            kept = int(keep and start == 0)
-            outcomes = {
-                path: self.school.train(choice, splits, some, keep, kept)
-                for path, choice in self.choices.items()
-            }
+    def train(self, *lots: Lot) -> list[list[Trained]]:
+        """Each lot's seeds. They train in waves, so that memory does not grow with their number."""
+        most, courses, waves = max(20, 2 * self.school.trainer.chunk_size), [], []
+        found: list[list[Trained]] = [[] for _ in lots]
+        for (splits, seeds, keep), trained in zip(lots, found, strict=True):
+            size = max(1, most // len(splits))
+            for start in range(0, len(seeds), size):
+                some, kept = seeds[start : start + size], int(keep and start == 0)
+                courses += [
+                    self.school.course(each, splits, some, keep, kept) for each in self.choices.values()
+                ]
+                waves.append((trained, some, len(splits)))
+        finished = iter(self.school.trainer.train_all(courses))
+        for trained, some, count in waves:
+            outcomes = {path: next(finished) for path in self.choices}
             for number, seed in enumerate(some):
-                own = slice(number * len(splits), (number + 1) * len(splits))
+                own = slice(number * count, (number + 1) * count)
                 logits = {path: np.concatenate(outcome.logits[own]) for path, outcome in outcomes.items()}
-                yield Trained(seed, logits, outcomes, own.start)
+                trained.append(Trained(seed, logits, outcomes, own.start))
+        return found
 
-    def refit(self, seeds: Sequence[int]) -> list[Trained]:
-        """On all training rows, watching the test or else the dev rows. Keeps the first seed's networks."""
+    def refit(self, seeds: Sequence[int], *others: Lot) -> list[list[Trained]]:
+        """`train`, with a first lot on all training rows that watches the test or else the dev rows."""
         problem = self.school.problem
         watched = problem.rows("test" if problem.test else "dev" if problem.dev else "train")
         split = Split(problem.rows("train"), watched if problem.test or problem.dev else watched[:1])
-        trained = list(self.train([split], seeds, keep=True))
-        if trained[0].diverged:
+        trained = self.train(Lot([split], seeds, keep=True), *others)
+        if trained[0][0].diverged:
             raise diverged(f"Seed {seeds[0]}, whose model would be saved,")
         return trained
 
@@ -113,25 +126,15 @@ def validate(problem: Problem, materials: Materials, config: Config, trainer: Tr
             f"The teacher, {accuracy:.1%} right in validation, labelled {len(problem.unlabelled):,} rows."
         )
 
-    choices: dict[str, Choice] = {}
-    if pooling:
-        linear = jobs.LinearJobs(problem, pooling.dense, pooling.sparse, problem.known)
-        choices["pooled"] = school.choose([linear.job(POOLED, each) for each in pooling.variants()], epochs)
-        if not np.isfinite(choices["pooled"].loss):
-            raise Diverged("The pooled path diverged: its loss is not finite. Try another --seed.")
-    options = {POOLED: dict(choices)} if pooling else {}
-    shipped, optional = POOLED, network.stack == "auto" and network.pooled
     tuned = materials.shared[: len(materials.shared) * (network.embeddings == "tuned")]
-    if materials.plan.stack:
-        job = jobs.stack_job(
-            problem,
-            materials.sides,
-            np.multiply(*stack_table(materials.stored)),
-            tuned,
-            network,
-            config.schedule,
-        )
-        choices["stack"] = school.choose([job], epochs)
+    tried = _jobs(problem, materials, tuned, config)
+    choices = dict(zip(tried, school.choose(*tried.values(), epochs=epochs), strict=True))
+    if pooling and not np.isfinite(choices["pooled"].loss):
+        raise Diverged("The pooled path diverged: its loss is not finite. Try another --seed.")
+    options = {POOLED: {"pooled": choices["pooled"]}} if pooling else {}
+    shipped, optional = POOLED, network.stack == "auto" and network.pooled
+    if "stack" in choices:
+        job = choices["stack"].job
         name = f"{POOLED} + {job.name}" if pooling else job.name
         if np.isfinite(choices["stack"].loss):
             options[name] = choices
@@ -146,6 +149,20 @@ def validate(problem: Problem, materials: Materials, config: Config, trainer: Tr
     candidates = {name: float(_correct(problem, _logits(each)).mean()) for name, each in options.items()}
     factors, loss = problem.calibrate(_logits(options[shipped]))
     return Fit(school, materials, options[shipped], factors, loss, tuned, candidates, shipped, notes)
+
+
+def _jobs(problem: Problem, materials: Materials, tuned: np.ndarray, config: Config) -> dict[str, list[Job]]:
+    """What is tried for each path."""
+    found = {}
+    if pooling := materials.pooling:
+        linear = jobs.LinearJobs(problem, pooling.dense, pooling.sparse, problem.known)
+        found["pooled"] = [linear.job(POOLED, each) for each in pooling.variants()]
+    if materials.plan.stack:
+        vectors = np.multiply(*stack_table(materials.stored))
+        found["stack"] = [
+            jobs.stack_job(problem, materials.sides, vectors, tuned, config.network, config.schedule)
+        ]
+    return found
 
 
 def _logits(choices: dict[str, Choice]) -> list[np.ndarray]:

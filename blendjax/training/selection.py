@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +11,7 @@ from jaxtyping import Float
 from blendjax.training.calibration import Calibration
 from blendjax.training.chunk import Job, Member
 from blendjax.training.problem import Lesson, Problem, Split
-from blendjax.training.trainer import Outcome, Tracing, Trainer
+from blendjax.training.trainer import Course, Outcome, Tracing, Trainer
 
 Syllabus = Callable[[np.ndarray], Lesson]
 """From the labelled rows that a member may see to all that it learns from."""
@@ -37,34 +38,38 @@ class School:
     trainer: Trainer
     syllabus: Syllabus
 
-    def choose(self, jobs: Sequence[Job], epochs: int | None = None) -> Choice:
-        """The job with the least validation loss, after `epochs` or after the best number."""
-        problem, choices = self.problem, []
+    def choose(self, *groups: Sequence[Job], epochs: int | None = None) -> list[Choice]:
+        """Of each group, the job with the least validation loss, after `epochs` or after the best number."""
+        problem = self.problem
         members = self._members(problem.validation, [problem.seed])
 
         def judge(logits: list[np.ndarray]) -> Calibration:
             return problem.calibrate([np.concatenate(logits)])
 
-        for number, job in enumerate(jobs):
-            found = self.trainer.train(job, members, epochs or job.most_epochs, None if epochs else judge)
+        def choice(job: Job, number: int, found: Outcome) -> Choice:
             by_epoch = (np.empty(0), np.ones(epochs)) if epochs else (found.judged, found.factors)
             loss = judge(found.logits).loss
-            choices.append(Choice(job, number, found.epochs, np.concatenate(found.logits), loss, *by_epoch))
-        return min(choices, key=lambda choice: choice.loss)
+            return Choice(job, number, found.epochs, np.concatenate(found.logits), loss, *by_epoch)
 
-    def train(
+        courses = [
+            Course(job, members, epochs or job.most_epochs, None if epochs else judge)
+            for job in chain(*groups)
+        ]
+        outcomes = iter(self.trainer.train_all(courses))
+        choices = [[choice(job, n, next(outcomes)) for n, job in enumerate(jobs)] for jobs in groups]
+        return [min(group, key=lambda choice: choice.loss) for group in choices]
+
+    def course(
         self,
         choice: Choice,
         splits: Sequence[Split],
         seeds: Sequence[int],
         traced: bool = False,
         keep: int = 0,
-    ) -> Outcome:
+    ) -> Course:
         """One member for each seed and split, in that order."""
         tracing = Tracing(len(self.problem.train), choice.factors) if traced else None
-        return self.trainer.train(
-            choice.job, self._members(splits, seeds), choice.epochs, None, tracing, keep
-        )
+        return Course(choice.job, self._members(splits, seeds), choice.epochs, None, tracing, keep)
 
     def _members(self, splits: Sequence[Split], seeds: Sequence[int]) -> list[Member]:
         lessons = [(self.syllabus(split.trained), split.watched) for split in splits]

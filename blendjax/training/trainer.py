@@ -2,9 +2,10 @@
 
 import time
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import CancelledError, ThreadPoolExecutor, as_completed
 from dataclasses import dataclass
 from functools import partial
+from threading import Event
 from typing import Any, NamedTuple
 
 import jax
@@ -35,6 +36,18 @@ class Tracing(NamedTuple):
     """Follow them after every so many epochs."""
 
 
+class Course(NamedTuple):
+    """Members that train together, as one stage of a run."""
+
+    job: Job
+    members: Sequence[Member]
+    epochs: int
+    judge: Judge | None = None
+    tracing: Tracing | None = None
+    keep: int = 0
+    """The first so many members' networks are returned."""
+
+
 class Outcome(NamedTuple):
     epochs: int
     """The best epoch if there was a judge, or else the last. 0 if none had a finite loss."""
@@ -59,17 +72,30 @@ class Trainer:
         """On a CPU one member's work fits the cache and several do not; a GPU needs many to be busy."""
         return self.chunk or (1 if jax.default_backend() == "cpu" else 50)
 
-    def train(
-        self,
-        job: Job,
-        members: Sequence[Member],
-        epochs: int,
-        judge: Judge | None = None,
-        tracing: Tracing | None = None,
-        keep: int = 0,
-    ) -> Outcome:
-        """The first `keep` members' networks are returned."""
-        stage = self.checkpoints.next_stage()
+    def train(self, course: Course) -> Outcome:
+        return self.train_all([course])[0]
+
+    def train_all(self, courses: Sequence[Course]) -> list[Outcome]:
+        """Courses with too few members to fill a CPU's cores run side by side."""
+        stages, stop = [self.checkpoints.next_stage() for _ in courses], Event()
+        work, widest = (
+            partial(self._train, stop=stop),
+            max((len(each.members) for each in courses), default=1),
+        )
+        threads = min(len(courses), 2 * cpu_count() // widest)
+        if threads < 2 or jax.default_backend() != "cpu":
+            return list(map(work, courses, stages))
+        with ThreadPoolExecutor(threads) as pool:
+            try:
+                running = [pool.submit(work, *pair) for pair in zip(courses, stages, strict=True)]
+                for finished in as_completed(running):
+                    finished.result()
+            finally:  # After an error or Ctrl-C, the others end with their epoch.
+                stop.set()
+        return [each.result() for each in running]
+
+    def _train(self, course: Course, stage: Stage, stop: Event) -> Outcome:
+        job, members, epochs, _, tracing, keep = course
         saved = stage.restore()
         watched = [len(each.watched) for each in members]
         labelled, _, stride = tracing or Tracing(0, np.empty(0))
@@ -85,7 +111,7 @@ class Trainer:
         }
         if "networks" not in saved:
             chunks = self._chunks(job, members, saved.get("states"))
-            _run(job.name, chunks, judge, tracing, log, stage)
+            _run(course, chunks, log, stage, stop)
             networks = [network for chunk in chunks[:keep] for network in chunk.networks()]
             saved = {"networks": jax.tree.leaves(networks[:keep])}
             stage.save(epochs + 1, log=log, **saved)
@@ -113,11 +139,10 @@ class Trainer:
         return chunks
 
 
-def _run(
-    name: str, chunks: list[Chunk], judge: Judge | None, tracing: Tracing | None, log: dict, stage: Stage
-) -> None:
+def _run(course: Course, chunks: list[Chunk], log: dict, stage: Stage, stop: Event) -> None:
     """Train the epochs that `log` still lacks, and fill it in."""
-    # With a few more threads than cores, the system shares the cores evenly among five folds.
+    name, judge, tracing = course.job.name, course.judge, course.tracing
+    # With a few more threads than cores, the cores are shared evenly among five folds.
     workers = len(chunks) if len(chunks) < 3 * cpu_count() else cpu_count()
     epochs, saved_at = len(log["judged"]), time.monotonic()
     bar = tqdm(desc=name, total=epochs, initial=int(log["done"]), unit="epoch", leave=False, disable=None)
@@ -127,6 +152,8 @@ def _run(
             return [result for results in pool.map(partial(work, **arguments), chunks) for result in results]
 
         for epoch in range(int(log["done"]), epochs):
+            if stop.is_set():
+                raise CancelledError
             if judge and epoch - log["best"] >= PATIENCE + log["best"] // 4:
                 break
             log["loss"][epoch] = gathered(Chunk.train, epoch=epoch)

@@ -13,7 +13,7 @@ from blendjax.training.packaging import package
 
 
 def saved(fit, config):
-    (trained,) = fit.refit([0])
+    ((trained,),) = fit.refit([0])
     return package(fit, trained, config.network), fit.probabilities(trained.logits)
 
 

@@ -9,7 +9,7 @@ from blendjax.training import batching, trainer
 from blendjax.training.calibration import LEAST, calibrate, probabilities
 from blendjax.training.checkpoints import Checkpoints
 from blendjax.training.chunk import Member
-from blendjax.training.trainer import Trainer
+from blendjax.training.trainer import Course, Trainer
 
 
 @pytest.fixture(scope="module")
@@ -25,7 +25,7 @@ def members(fit, sizes):
 @pytest.mark.parametrize("path", ["pooled", "stack"])
 def test_vmapped_members_equal_the_same_members_alone(fit, path):
     job, some = fit.choices[path].job, members(fit, [90, 40, 90])
-    alone, together = (Trainer(Checkpoints(), chunk).train(job, some, 3) for chunk in (1, 2))
+    alone, together = (Trainer(Checkpoints(), chunk).train(Course(job, some, 3)) for chunk in (1, 2))
     np.testing.assert_allclose(together.logits, alone.logits, atol=1e-4)
     np.testing.assert_allclose(together.loss, alone.loss, atol=1e-4)
     assert not np.allclose(alone.logits[0], alone.logits[2], atol=1e-4)
@@ -33,7 +33,7 @@ def test_vmapped_members_equal_the_same_members_alone(fit, path):
 
 def test_a_stage_cut_short_resumes_to_the_same_weights(fit, tmp_path, monkeypatch):
     job, some = fit.choices["stack"].job, members(fit, [90, 40])
-    whole = Trainer(Checkpoints()).train(job, some, 4, keep=2)
+    whole = Trainer(Checkpoints()).train(Course(job, some, 4, keep=2))
     monkeypatch.setattr(trainer, "CHECKPOINT_SECONDS", 0)
     epochs = []
 
@@ -44,13 +44,33 @@ def test_a_stage_cut_short_resumes_to_the_same_weights(fit, tmp_path, monkeypatc
         return job.rate(epoch)
 
     with pytest.raises(KeyboardInterrupt):
-        Trainer(Checkpoints(tmp_path)).train(replace(job, rate=rate), some, 4, keep=2)
+        Trainer(Checkpoints(tmp_path)).train(Course(replace(job, rate=rate), some, 4, keep=2))
     for expected in ({2, 3}, set()):
         epochs[:] = ["stopped"]
-        resumed = Trainer(Checkpoints(tmp_path)).train(replace(job, rate=rate), some, 4, keep=2)
+        resumed = Trainer(Checkpoints(tmp_path)).train(Course(replace(job, rate=rate), some, 4, keep=2))
         assert set(epochs[1:]) == expected
         for one, other in zip(jax.tree.leaves(resumed), jax.tree.leaves(whole), strict=True):
             np.testing.assert_array_equal(one, other)
+
+
+def test_courses_side_by_side_equal_the_same_in_turn_and_keep_their_stages(fit, tmp_path):
+    courses = [Course(fit.choices[path].job, members(fit, [90]), 3, keep=1) for path in ("stack", "pooled")]
+    together = Trainer(Checkpoints(tmp_path)).train_all(courses)
+    for checkpoints in (Checkpoints(), Checkpoints(tmp_path)):
+        in_turn = list(map(Trainer(checkpoints).train, courses))
+        for one, other in zip(jax.tree.leaves(together), jax.tree.leaves(in_turn), strict=True):
+            np.testing.assert_array_equal(one, other)
+
+
+def test_a_course_that_fails_stops_those_beside_it(fit):
+    job, epochs = fit.choices["pooled"].job, []
+    endless = replace(job, rate=lambda epoch: epochs.append(epoch) or 0.0)
+    failing = replace(job, rate=lambda epoch: 1 / 0)
+    with pytest.raises(ZeroDivisionError):
+        Trainer(Checkpoints()).train_all(
+            [Course(each, members(fit, [90]), 20_000) for each in (endless, failing)]
+        )
+    assert len(epochs) < 20_000
 
 
 def test_the_linear_head_adds_its_sparse_and_dense_features_as_scipy_does(fit):

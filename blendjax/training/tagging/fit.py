@@ -26,7 +26,7 @@ from blendjax.training.pipeline import Phase
 from blendjax.training.problem import Lesson
 from blendjax.training.tagging import budget, materials, packaging
 from blendjax.training.tagging.problem import ROW, TaggingProblem
-from blendjax.training.trainer import Outcome, Tracing, Trainer
+from blendjax.training.trainer import Course, Outcome, Tracing, Trainer
 
 ENGLISH, MULTILINGUAL = ("FacebookAI/roberta-base",), ("FacebookAI/xlm-roberta-base",)
 """Models of masked words keep more grammar in their input vectors than a classifier's teachers do."""
@@ -131,7 +131,7 @@ def fit(
         # Numbers from the unlabelled part on are not traced.
         tracing = Tracing(watched[-1] + 1, np.ones(epochs), max(epochs // TRACES, 1)) if traced else None
         together = [Member(seed, *lessons[everything], watched) for seed, everything in members]
-        outcome = trainer.train(job, together, epochs, None, tracing, len(members))
+        outcome = trainer.train(Course(job, together, epochs, None, tracing, len(members)))
     found = Fit(problem, prepared, config, members, outcome, notes)
     if not (found.sound(0) and found.sound(found.validating)):
         raise diverged("The tagger")
@@ -189,7 +189,7 @@ def _distilled(
     job = _job("teacher", problem, inputs, prepared.widths, config, len(lesson.rows))
     watched = np.append(parts["validation"].rows, parts["unlabelled"].rows)
     members = [Member(problem.seed + number, *lesson, watched) for number in range(2)]
-    logits = np.mean(trainer.train(job, members, job.most_epochs).logits, axis=0)
+    logits = np.mean(trainer.train(Course(job, members, job.most_epochs)).logits, axis=0)
     if not np.isfinite(logits).all():
         raise diverged("The teacher's tagger")
     validation, unlabelled = np.split(logits, [len(parts["validation"].rows)])
