@@ -29,6 +29,8 @@ class Job:
     rate: Callable[[int], float]
     """The step size in each epoch."""
     most_epochs: int
+    cut: Callable[[Any, np.ndarray], Any] = lambda inputs, rows: inputs
+    """The inputs, perhaps in a cheaper form that serves these batches of examples as well."""
 
 
 class Member(NamedTuple):
@@ -103,4 +105,5 @@ class Chunk:
             [np.append(own, filler)[at] for own, at in zip(examples, places, strict=True)], np.int32
         )
         steps = job.lengths[rows].max(axis=(0, 2)).astype(np.int32)
-        return places, rows, member.Shared(job.inputs, job.prior, steps, np.int32(max(map(len, dealt))))
+        used = np.int32(max(map(len, dealt)))
+        return places, rows, member.Shared(job.cut(job.inputs, rows[:, :used]), job.prior, steps, used)

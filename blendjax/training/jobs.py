@@ -38,8 +38,11 @@ class LinearJobs:
         self._size = int(np.clip(2 ** round(np.log2(trained / 20)), 8, 256))
         # Many rows need no gentle start, and have learned most after fewer passes.
         self._start, self._epochs = (0.05, 40) if trained < 4000 else (0.2, 30 if trained < 20_000 else 12)
-        counts = np.diff(scattered.indptr)
+        self._counts = counts = np.diff(scattered.indptr)
         room = round_up(int(np.sort(counts)[-self._size :].sum() + self._size * counts.min()))
+        # A step's cost follows its room, and a random batch is all but certain to fit in far less.
+        usual = self._size * counts.mean() + 4 * self._size**0.5 * counts.std() + counts.max()
+        self._usual_places = jax.device_put(np.arange(min(round_up(int(usual)), room)))
         # Rows are batched as if equally long, but the one with the fewest entries fills short batches.
         self._lengths = 1 + 1e-6 * (counts > counts.min())
         wide = np.zeros((round_up(len(dense)), round_up(dense.shape[1])), np.float32)
@@ -78,7 +81,12 @@ class LinearJobs:
             self._size,
             lambda epoch: largest * min(1, self._start * GROWTH ** min(epoch, 50)),
             self._epochs,
+            self._cut,
         )
+
+    def _cut(self, inputs: Features, rows: np.ndarray) -> Features:
+        fits = self._counts[rows].sum(axis=-1).max(initial=0) <= len(self._usual_places)
+        return inputs._replace(places=self._usual_places) if fits else inputs
 
 
 def stack_job(

@@ -3,12 +3,15 @@ from dataclasses import replace
 import jax
 import numpy as np
 import pytest
+from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 
 from blendjax.training import batching, trainer
 from blendjax.training.calibration import LEAST, calibrate, probabilities
 from blendjax.training.checkpoints import Checkpoints
 from blendjax.training.chunk import Member
+from blendjax.training.features import Variant
+from blendjax.training.jobs import LinearJobs
 from blendjax.training.trainer import Course, Trainer
 
 
@@ -81,6 +84,18 @@ def test_the_linear_head_adds_its_sparse_and_dense_features_as_scipy_does(fit):
     dense = (pooling.dense[rows] * variant.dense) @ head.dense[...][: pooling.dense.shape[1]]
     sparse = variant.sparse * pooling.sparse[rows] @ np.asarray(head.sparse[...])[: pooling.sparse.shape[1]]
     np.testing.assert_allclose(head(job.inputs, rows, 1), dense + sparse + 0.1 * head.bias[...], atol=1e-4)
+
+
+def test_the_linear_head_has_room_for_a_batch_of_the_fullest_rows(fit):
+    counts = np.where(np.arange(2000) < 128, 600, 2)
+    features = sparse.csr_array(np.arange(600) < counts[:, None], dtype=np.float32)
+    linear = LinearJobs(fit.school.problem, np.zeros((2000, 1), np.float32), features, 2000)
+    job = linear.job("", Variant(np.ones(1)))
+    head = jax.tree.map(jax.numpy.ones_like, job.create(np.random.default_rng(0)))
+    mixed, fullest = np.arange(128) * 15, np.arange(128)
+    assert len(job.cut(job.inputs, mixed).places) < len(job.inputs.places) / 2
+    for rows in (mixed, fullest):
+        np.testing.assert_allclose(head(job.cut(job.inputs, rows), rows, 1)[:, 0], counts[rows] + 0.1, 1e-6)
 
 
 def test_batches_hold_every_row_once_and_rows_of_like_length():
