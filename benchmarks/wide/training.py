@@ -14,6 +14,7 @@ def cases(inputs):
     process(*BLENDJAX, "train", small)  # Fills the cache of compiled programs.
     first = inputs.examples("messages", 500)
     blendjax.Classifier().fit(first.texts, labels(first))  # And this process's own.
+    scripts.fit(distilled, first.texts, labels(first))  # The peer's first call imports PyTorch.
     for source, count in (("messages", 500), ("mixed", 10_000)):
         rows = inputs.examples(source, count)
         ours = partial(blendjax.Classifier().fit, rows.texts, labels(rows))

@@ -13,7 +13,7 @@ from jaxtyping import Array, Float, Int
 
 from blendjax.networks.loops import States, Steps
 
-LENGTHS = (24, 48)
+LENGTHS = (16, 24, 32, 48)
 
 
 class Weights(NamedTuple):

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Mapping, Sequence
-from itertools import accumulate, count, repeat
+from itertools import accumulate, chain, count, repeat
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -20,6 +20,7 @@ LONGEST_WORD = 100
 """Characters that are read of a word."""
 LONGEST_ENDING = 12
 
+_STEPS = np.arange(1, SLOTS)[:, None]
 _RUNS = re.compile(r"(.)(?=\1\1)")
 """All but two of a run."""
 
@@ -69,16 +70,17 @@ class Speller:
     ) -> "tuple[Int[np.ndarray, 'features words'], Int[np.ndarray, 'slots words']]":
         """The numbers of the words' features, and of their pieces; 0 where a word has no such piece."""
         values, tokens = spellings(words), self.tokenizer(words)
-        features = [
-            np.fromiter(map(numbers.get, values[name], repeat(0)), np.int32, len(words))
-            for name, numbers in self.numbers.items()
+        numbers = (map(known.get, values[name], repeat(0)) for name, known in self.numbers.items())
+        features = np.fromiter(chain.from_iterable(numbers), np.int32, len(self.numbers) * len(words))
+        ends, pieces = tokens.offsets[1:], np.empty((SLOTS, len(words)), np.int32)
+        first = tokens.offsets[:-1] + _STEPS
+        pieces[:-1], pieces[-1] = tokens.ids.take(first, mode="clip") * (first < ends), tokens.ids[ends - 1]
+        lower, (several,) = values["lower"], pieces[1].nonzero()
+        pieces[-1, several] = [
+            self._ending(lower[row]) or last
+            for row, last in zip(several.tolist(), pieces[-1, several].tolist(), strict=True)
         ]
-        first = tokens.offsets[:-1] + np.arange(1, SLOTS)[:, None]
-        ids = tokens.ids.take(first, mode="clip") * (first < tokens.offsets[1:])
-        endings, several = tokens.ids[tokens.offsets[1:] - 1], np.flatnonzero(ids[1])
-        found = np.array([self._ending(values["lower"][row]) for row in several.tolist()], int)
-        endings[several] = np.where(found, found, endings[several])
-        return np.array(features), np.vstack([ids, endings]).astype(np.int32)
+        return features.reshape(len(self.numbers), -1), pieces
 
     def _ending(self, word: str) -> int:
         """The longest piece that ends it. In a compound that is the head, which WordPiece often cuts up."""

@@ -34,7 +34,7 @@ class WordEncoder:
 
     def __call__(self, words: list[str]) -> np.ndarray:
         rows = np.fromiter(map(self._rows.get, words, repeat(0)), np.intp, len(words))
-        vectors, new = self._common.take(rows, axis=0), np.flatnonzero(rows == 0)
+        vectors, new = self._common.take(rows, axis=0), (rows == 0).nonzero()[0]
         if len(new):
             vectors[new] = self._encode([words[place] for place in new.tolist()])
         return vectors
@@ -47,4 +47,4 @@ class WordEncoder:
     def _block(self, features: np.ndarray, pieces: np.ndarray) -> np.ndarray:
         spelled = self.spelling.take(features, axis=0).sum(axis=0, dtype=np.int16)
         parts = ends_and_mean(np, self.pieces.take(pieces, axis=0).astype(np.float32), pieces)
-        return np.tanh(np.hstack([spelled, *parts]) @ self.kernel + self.bias)
+        return np.tanh(np.concatenate([spelled, *parts], axis=1) @ self.kernel + self.bias)
