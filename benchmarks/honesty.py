@@ -13,8 +13,8 @@ import numpy as np
 import blendjax
 from benchmarks import peers
 from benchmarks.common import data, labels, rows, show
-from blendjax.config import configure
 from blendjax.data.reader import read
+from blendjax.recipes import configure
 from blendjax.runs.run import run as train_run
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from blendjax.config import configure
+from blendjax.recipes import configure
 from blendjax.training import batching
 
 CONFIG = configure({"merge": "add", "dim": 75, "stack": "cnn+lstm", "pooled": False})

@@ -2,8 +2,9 @@ import pytest
 
 from blendjax import InputError
 from blendjax.cli import main
-from blendjax.config import Network, configure, to_toml
+from blendjax.config import Network
 from blendjax.data.toml_files import read_toml
+from blendjax.recipes import configure, to_toml
 
 
 def test_a_recipe_is_only_defaults():

@@ -14,7 +14,7 @@ from benchmarks.common import labels
 from benchmarks.wide.case import in_python
 from blendjax.analysis.energy import Meter
 from blendjax.analysis.record import Dynamics
-from blendjax.config import configure
+from blendjax.recipes import configure
 from blendjax.report.run import write
 from blendjax.runs.classifying import observe, posed
 from blendjax.runs.inputs import read_inputs

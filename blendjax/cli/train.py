@@ -9,10 +9,11 @@ from typing import Annotated, Any, Literal
 import tyro
 
 from blendjax.cli.flags import Switch, parse
-from blendjax.config import Config, configure
+from blendjax.config import Config
 from blendjax.data.options import is_conllu
 from blendjax.data.toml_files import read_toml
 from blendjax.errors import InputError
+from blendjax.recipes import configure
 from blendjax.runs import folder as folders
 
 log = logging.getLogger(__name__)

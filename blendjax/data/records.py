@@ -15,6 +15,8 @@ from blendjax.errors import InputError
 # Numbers stay as typed. NaN is how pandas writes a missing value.
 _JSON = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None, strict=False)
 _INVALID = object()
+_MARK = "\udfff"
+"""Decoded text has no surrogates."""
 
 
 def read_json(source: str, lines: Iterator[str]) -> Table:
@@ -35,10 +37,6 @@ def read_parquet(path: Path, *, whole: bool) -> Table:
     import pyarrow
     import pyarrow.parquet
 
-    def cells(column: Any) -> list[str]:
-        plain = column.type in (pyarrow.string(), pyarrow.large_string()) and not column.null_count
-        return column.to_pylist() if plain else _as_cells(column.to_pylist())
-
     def parts() -> Iterator[Any]:
         """The header, then the blocks."""
         try:
@@ -49,7 +47,7 @@ def read_parquet(path: Path, *, whole: bool) -> Table:
                 yield file.schema_arrow.names
                 start = 1
                 for batch in file.iter_batches(BLOCK_ROWS, use_threads=False):
-                    columns = [cells(column) for column in batch.columns]
+                    columns = [_as_cells(column.to_pylist()) for column in batch.columns]
                     yield range(start, start := start + len(batch)), Grid(columns)
         except (pyarrow.ArrowException, OSError, UnicodeError, OverflowError) as error:
             raise InputError(f"{path} cannot be read as Parquet ({error}). Export it again.") from error
@@ -71,7 +69,10 @@ def as_cell(value: Any) -> str:
     return value if value.isascii() else value.encode(errors="replace").decode()
 
 
-def _as_cells(values: Iterable[Any]) -> list[str]:
+def _as_cells(values: list[Any]) -> list[str]:
+    with suppress(TypeError, UnicodeError):
+        "".join(values).encode()
+        return values
     return [value if type(value) is str and value.isascii() else as_cell(value) for value in values]
 
 
@@ -83,12 +84,11 @@ def _parsed(text: str) -> Any:
 
 
 def _each_line(source: str, numbers: Sequence[int], lines: list[str]) -> list[Any]:
-    """With no call of ours for each line. If that fails, one by one, to say which is at fault."""
-    stripped = list(map(str.strip, lines))
-    with suppress(ValueError, RecursionError):
-        records, ends = zip(*map(_JSON.raw_decode, stripped), strict=True)
-        if ends == tuple(map(len, stripped)):
-            return list(records)
+    """All in one call. If that fails, one by one, to say which is at fault."""
+    # Each line holds one whole value only if a mark put between the lines comes back between the values.
+    values = _parsed("[" + f',"{_MARK}",'.join(lines) + "]")
+    if values is not _INVALID and values[1::2] == [_MARK] * (len(lines) - 1) and len(values) % 2:
+        return values[::2]
     return [_parse(source, line, number) for number, line in zip(numbers, lines, strict=True)]
 
 
@@ -143,7 +143,7 @@ def _tabulate(source: str, blocks: Iterator[tuple[Sequence[int], list[Any]]], un
     keys = list({key: None for record in head for key in _fields(record)})
 
     def grid(records: list[Any]) -> Grid:
-        fields = list(map(_fields, records))
+        fields = records if set(map(type, records)) == {dict} else list(map(_fields, records))
         return Grid([_as_cells([each.get(key) for each in fields]) for key in keys])
 
     grids = ((own, grid(records)) for own, records in chain([(numbers, head)], blocks) if keys)

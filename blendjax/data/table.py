@@ -49,7 +49,8 @@ class Table:
 def in_blocks(numbered: Iterable[tuple[int, T]]) -> Iterator[tuple[Sequence[int], list[T]]]:
     numbered = iter(numbered)
     while block := list(islice(numbered, BLOCK_ROWS)):
-        yield [line for line, _ in block], [row for _, row in block]
+        lines, rows = zip(*block, strict=True)
+        yield lines, list(rows)
 
 
 def filled(row: Row) -> int:

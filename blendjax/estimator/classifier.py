@@ -10,11 +10,11 @@ from sklearn.preprocessing import MultiLabelBinarizer
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from blendjax.config import configure
 from blendjax.data.checks import check_trainable
 from blendjax.data.examples import Examples, Layout
 from blendjax.errors import InputError
 from blendjax.estimator.base import Estimator
+from blendjax.recipes import configure
 from blendjax.runtime.inputs import columns
 from blendjax.runtime.model import Inputs
 

@@ -8,10 +8,10 @@ from typing import Any, Self
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
-from blendjax.config import configure
 from blendjax.data.treebank import Treebank, check_tagged, check_trainable
 from blendjax.errors import InputError
 from blendjax.estimator.base import Estimator
+from blendjax.recipes import configure
 from blendjax.runtime.inputs import sentences_of
 from blendjax.runtime.tagger import Sentences
 

@@ -91,7 +91,7 @@ def _projected(tokens: Sequence[str], texts: Sequence[str]) -> list[int]:
     """The words common in the training texts, then tokens spread evenly over the table."""
     sample = texts[:: 1 + len(texts) // TEXTS_SEARCHED]
     frequency = Counter(word for text in sample for word in set(re.findall(r"\w+", text[:2000].lower())))
-    counts = np.array([frequency[token.lstrip("▁Ġ").lower()] for token in tokens])
+    counts = np.array([frequency.get(token.lstrip("▁Ġ").lower(), 0) for token in tokens])
     # A word of a single text would give that text away.
     common = np.argsort(-counts, kind="stable")[: min(np.count_nonzero(counts > 1), PROJECTED_TOKENS)]
     others = np.setdiff1d(np.arange(len(tokens)), common)

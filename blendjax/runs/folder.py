@@ -10,8 +10,9 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from blendjax.config import Config, flag, to_toml
+from blendjax.config import Config, flag
 from blendjax.errors import InputError
+from blendjax.recipes import to_toml
 from blendjax.storage import LOCK, locked, write_whole
 
 CONFIG, REPORT = "config.toml", "report.json"

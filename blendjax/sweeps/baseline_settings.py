@@ -4,8 +4,9 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from blendjax.config import Blend, Config, Network, configure
+from blendjax.config import Blend, Config, Network
 from blendjax.errors import InputError
+from blendjax.recipes import configure
 
 DEFAULTS: dict[str, dict[str, Any]] = {
     "finetune": {"learning_rate": 5e-5, "batch_size": 16, "label_hints": False},

@@ -8,10 +8,11 @@ from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from blendjax.config import Config, configure
+from blendjax.config import Config
 from blendjax.data.toml_files import check_table, located, read_toml
 from blendjax.errors import InputError
 from blendjax.networks.names import paper_stacks
+from blendjax.recipes import configure
 from blendjax.storage import expanded
 from blendjax.sweeps import baseline_settings
 

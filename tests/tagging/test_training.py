@@ -11,10 +11,10 @@ from sklearn.base import clone
 
 import blendjax
 from blendjax.cli import main
-from blendjax.config import configure
 from blendjax.data.toml_files import read_toml
 from blendjax.data.treebank import read_treebank
 from blendjax.errors import InputError
+from blendjax.recipes import configure
 from blendjax.training.checkpoints import Checkpoints
 from blendjax.training.tagging.fit import fit
 from blendjax.training.tagging.problem import pose

@@ -1,7 +1,7 @@
 import pytest
 
-from blendjax.config import configure
 from blendjax.data.examples import Examples
+from blendjax.recipes import configure
 from blendjax.training import pipeline
 from blendjax.training.checkpoints import Checkpoints
 from blendjax.training.problem import pose
