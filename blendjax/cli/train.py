@@ -41,6 +41,8 @@ class Arguments(Config):
 
 
 def main(argv: list[str]) -> None:
+    if len(argv) > 1 and all(Path(word).is_file() for word in argv[:2]):
+        raise InputError(f"train takes one FILE. To score the model on {argv[1]}, put --test before it.")
     # These flags choose the defaults of all the others, so they are read first.
     early = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
     for name in ("--config", "--recipe", "--task"):

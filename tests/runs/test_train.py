@@ -96,6 +96,12 @@ def test_a_refused_run_leaves_nothing(train, flags):
     assert not list(Path().glob("runs/*"))
 
 
+def test_a_second_file_is_pointed_to_its_flag(files, capsys):
+    with pytest.raises(SystemExit, match="2"):
+        main(["train", files["train"], files["dev"]])
+    assert "put --test before it" in capsys.readouterr().err
+
+
 def test_a_folder_of_other_files_is_not_taken_even_with_overwrite(train):
     Path("mine/plots").mkdir(parents=True)
     Path("mine/config.toml").write_text("precious = true")
