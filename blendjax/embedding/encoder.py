@@ -97,12 +97,13 @@ class Layer(nnx.Module):
         self, x: Float[Array, "tokens width"], segments: Int[Array, "rows time"], key: Key
     ) -> Float[Array, "tokens width"]:
         q, k, v = (
-            dense(x).reshape(*segments.shape, self.heads, -1) for dense in (self.query, self.key, self.value)
+            dense(x).reshape(*segments.shape, self.heads, -1).swapaxes(1, 2)
+            for dense in (self.query, self.key, self.value)
         )
-        scores = jnp.einsum("rqhd,rkhd->rhqk", q, k) * q.shape[-1] ** -0.5
+        scores = jnp.einsum("rhqd,rhkd->rhqk", q, k) * q.shape[-1] ** -0.5
         visible = segments[:, None, :, None] == segments[:, None, None, :]
         shares = dropout(jax.nn.softmax(jnp.where(visible, scores, -1e30)), self.attention_dropout, key)
-        return jnp.einsum("rhqk,rkhd->rqhd", shares, v).reshape(x.shape)
+        return (shares @ v).swapaxes(1, 2).reshape(x.shape)
 
 
 class Encoder(nnx.Module):

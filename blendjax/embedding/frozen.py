@@ -2,13 +2,14 @@
 
 from collections import deque
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
 
 import jax
 import jax.numpy as jnp
 import numpy as np
 from jax.sharding import Mesh, NamedSharding, PartitionSpec
-from jaxtyping import Array, Float
+from jaxtyping import Float
 
 from blendjax.embedding.checkpoint import Architecture, Weights
 from blendjax.embedding.encoder import EmbeddingLayer, Layer
@@ -37,19 +38,21 @@ class FrozenEncoder:
     ) -> Iterator[tuple[int, Float[np.ndarray, "tokens width"]]]:
         """Each sequence's index and states, in no set order."""
         batches = pack(sequences, shortest_row, self._by_rows.num_devices)
-        # The devices work on the next batch while the caller takes this one.
-        running = deque((batch, self._start(batch, layers)) for batch in islice(batches, 1))
-        while running:
-            running.extend((batch, self._start(batch, layers)) for batch in islice(batches, 1))
-            batch, result = running.popleft()
-            states = np.asarray(result)
-            yield from ((index, states[row, span]) for index, row, span in batch.places)
+        # Two batches at a time: each fills the gaps of the other, and of the caller.
+        with ThreadPoolExecutor(2) as pool:
+            started = ((batch, pool.submit(self._run, batch, layers)) for batch in batches)
+            running = deque(islice(started, 2))
+            while running:
+                running.extend(islice(started, 1))
+                batch, result = running.popleft()
+                states = result.result()
+                yield from ((index, states[row, span]) for index, row, span in batch.places)
 
-    def _start(self, batch: Batch, layers: Layers) -> Float[Array, "rows time width"]:
+    def _run(self, batch: Batch, layers: Layers) -> Float[np.ndarray, "rows time width"]:
         inputs = (self._words[batch.ids], batch.positions, batch.segments)
         words, positions, segments = jax.device_put(inputs, self._by_rows)
         states = result = _embed(self._embedding, words, positions)
         for layer in self._layers:
             states = _layer(layer, states, segments)
             result = jnp.maximum(result, states) if layers == "max" else states
-        return result
+        return np.asarray(result)
