@@ -44,12 +44,11 @@ def moments(x: Matrix) -> Moments:
     pivot = blocks.near_mean(x)
 
     def products(block: Matrix) -> np.ndarray:
-        moved = np.ones((len(block), block.shape[1] + 1), np.float32)  # The column of ones gives the sums.
-        np.subtract(block, pivot, out=moved[:, 1:])
-        return moved.T @ moved
+        moved = block - pivot
+        return np.vstack([np.ones(len(block), np.float32) @ moved, moved.T @ moved])
 
     found = blocks.mean(products, x)
-    offset, covariance = found[0, 1:], found[1:, 1:] - np.outer(found[0, 1:], found[0, 1:])
+    offset, covariance = found[0], found[1:] - np.outer(found[0], found[0])
     return Moments((pivot[0] + offset).astype(np.float32), covariance.astype(np.float32))
 
 
