@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -12,12 +13,13 @@ MOST_THREADS = 4
 
 
 def in_threads(work: Callable[[T], R], batches: Sequence[T]) -> list[R]:
-    if len(batches) < 2 or (threads := min(_cores(), MOST_THREADS)) < 2:
-        return list(map(work, batches))
-    from concurrent.futures import ThreadPoolExecutor
+    if len(batches) > 1 and (threads := min(_cores(), MOST_THREADS)) > 1:
+        with suppress(RuntimeError):  # Python refuses a pool once the main thread has ended.
+            from concurrent.futures import ThreadPoolExecutor
 
-    with ThreadPoolExecutor(threads) as pool:
-        return list(pool.map(work, batches))
+            with ThreadPoolExecutor(threads) as pool:
+                return list(pool.map(work, batches))
+    return list(map(work, batches))
 
 
 def _cores() -> int:

@@ -18,6 +18,27 @@ def test_threads_that_share_a_fresh_model_get_the_results_of_one(model, reviews)
     np.testing.assert_array_equal(found, [model.predict_proba(batch) for batch in batches])
 
 
+def test_batches_in_threads_come_back_in_order(model, reviews, monkeypatch):
+    monkeypatch.setattr("blendjax.runtime.threads._cores", lambda: 3)
+    texts = reviews(70)[0]
+    inputs = list(zip(texts, texts[::-1], strict=True)) if model.paired else texts
+    np.testing.assert_array_equal(
+        model.predict_proba(inputs * 50), np.tile(model.predict_proba(inputs), (50, 1))
+    )
+
+
+def test_a_thread_that_outlives_the_main_one_can_predict(saved):
+    script = f"""
+import threading, blendjax
+def serve():
+    threading.main_thread().join()
+    print(len(model.predict(["good"] * 2500)))
+model = blendjax.load({str(saved("plain"))!r})
+threading.Thread(target=serve).start()
+"""
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "2500"
+
+
 def test_a_pickle_predicts_the_same_in_a_spawned_process(models, reviews):
     model, texts = models("stack"), reviews(20, seed=2)[0]
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
