@@ -66,8 +66,6 @@ def findings(train: Examples, test: Examples | None = None) -> list[str]:
     """Sentences about duplicates, conflicts, doubtful labels and leaks. They quote labels, but no texts."""
     prints = fingerprints(train)
     found = [(train, note) for note in (*_repeats(train, prints), *_doubtful_labels(train))]
-    if _like_tagged_words(train):
-        found.append((train, "this looks like words and their tags. For a tagger, pass --task tag."))
     if test is not None:
         found += [(test, note) for note in _against_training(test, train, prints)]
     return [
@@ -132,15 +130,6 @@ def _doubtful_labels(examples: Examples) -> list[str]:
                 f"For several per row, pass --label-separator '{separator}'."
             )
     return notes
-
-
-def _like_tagged_words(examples: Examples) -> bool:
-    """One short word a line, with blank lines where sentences would end."""
-    texts, steps = examples.texts[:1000], np.diff(examples.lines[:1000])
-    short = sum(map(len, texts)) < 10 * len(texts) and sum(" " in text for text in texts) < len(texts) / 100
-    return (
-        examples.pairs is None and short and max(2, len(texts) / 100) <= (steps == 2).sum() < len(texts) / 2
-    )
 
 
 def _against_training(test: Examples, train: Examples, prints: np.ndarray) -> list[str]:

@@ -91,6 +91,8 @@ def read(
     examples = _usable(examples, columns, skipped)
     skipped.sort()
     notes += _summarise(skipped, table.unit)
+    if labelled and like is None and _like_tagged_words(examples, skipped):
+        notes.append("this looks like words and their tags. For a tagger, pass --task tag.")
     if not examples:
         raise InputError(
             f"{table.source} has no usable rows: {' '.join(notes)} Check --text-column and --label-column."
@@ -179,6 +181,16 @@ def _usable(examples: Examples, columns: list[list[str]], skipped: list[Skipped]
         if any(column[row].strip() for column in columns)
     ]
     return examples.take(row for row in range(len(examples)) if row not in reasons)
+
+
+def _like_tagged_words(examples: Examples, skipped: list[Skipped]) -> bool:
+    """One short word a line, with blank lines where sentences would end."""
+    texts, lines = examples.texts[:1000], examples.lines[:1000]
+    if examples.pairs is not None or sum(map(len, texts)) >= 10 * len(texts):
+        return False
+    blank = len({line + 1 for line in lines[:-1]} - {*lines, *(row.line for row in skipped)})
+    spaced = sum(len(text.split()) > 1 for text in texts)
+    return spaced < len(texts) / 100 and max(2, len(texts) / 100) <= blank < len(texts) / 2
 
 
 def _summarise(skipped: list[Skipped], unit: str) -> list[str]:

@@ -126,6 +126,13 @@ def test_broken_json_lines_cannot_make_up_for_each_other(save):
         read(save(good * 2 + cut + doubled, "a.jsonl"))
 
 
+@pytest.mark.parametrize(("between", "advised"), [("\n", True), ("", False), ("unlabelled\t\n", False)])
+def test_words_and_tags_are_told_from_a_list_of_words(save, between, advised):
+    sentences = ["".join(f"w{letter}{other}\t{other}\n" for other in "abcd") for letter in "abcdef"]
+    notes = read(save("text\tlabel\n" + between.join(sentences), "a.tsv")).notes
+    assert any("--task tag" in note for note in notes) == advised
+
+
 def test_parquet(rows, tmp_path):
     frame = pd.DataFrame({"text": [text for text, _ in rows], "label": [1.0, 0.0] * 20 + [None, 1.0]})
     frame.to_parquet(tmp_path / "a.parquet")

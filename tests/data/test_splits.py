@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import numpy as np
 import pytest
 from hypothesis import given
@@ -94,13 +92,6 @@ def test_findings_name_their_lines():
     assert "1 text with conflicting labels (lines 1, 3)" in conflicts
     assert leaks.startswith("test.csv: 1 row with a text that also occurs in training (line 2)")
     assert "never seen in training ('z')" in unseen
-
-
-def test_words_and_tags_are_told_from_a_list_of_words():
-    words = examples("ab" * 6, [f"w{row}" for row in range(12)])
-    assert findings(words) == []
-    (note,) = findings(replace(words, lines=[row + row // 4 for row in range(12)]))
-    assert "--task tag" in note
 
 
 def test_doubtful_labels_are_pointed_out():
