@@ -42,8 +42,14 @@ class Teacher:
     def width(self) -> int:
         return self._architecture.width
 
-    def input_embeddings(self, ids: Sequence[int] | Int[np.ndarray, " n"]) -> Float[np.ndarray, "n width"]:
-        ids, vectors = np.asarray(ids, int), np.empty((len(ids), self.width), np.float32)
+    def input_embeddings(
+        self, ids: Sequence[int] | Int[np.ndarray, " n"] | None = None
+    ) -> Float[np.ndarray, "n width"]:
+        """Of these pieces, or else of all the tokeniser's."""
+        ids = np.arange(self.tokenizer.get_vocab_size()) if ids is None else np.asarray(ids, int)
+        if ids.min(initial=0) < 0:
+            raise InputError(f"{self.name} has no piece {ids.min()}. Its ids count from 0.")
+        vectors = np.empty((len(ids), self.width), np.float32)
         for places, rows, block in self.input_blocks(ids):
             vectors[places] = block[rows]
         return vectors

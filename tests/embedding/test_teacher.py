@@ -46,8 +46,12 @@ def test_input_vectors_are_gathered_from_blocks(monkeypatch):
     (words,) = (each for name, each in stored.items() if name.endswith("word_embeddings.weight"))
     teacher, ids = Teacher(str(TINY / "bert")), [len(words) - 1, 0, 10, 9, 31, 10]
     assert_array_equal(teacher.input_embeddings(ids), words[ids].astype(np.float32))
-    with pytest.raises(InputError, match=f"vectors for {len(words)}"):
-        teacher.input_embeddings([len(words)])
+    assert_array_equal(
+        teacher.input_embeddings(), words[: teacher.tokenizer.get_vocab_size()].astype(np.float32)
+    )
+    for piece, message in ((len(words), f"vectors for {len(words)}"), (-1, "no piece -1")):
+        with pytest.raises(InputError, match=message):
+            teacher.input_embeddings([piece])
 
 
 @pytest.mark.parametrize("name", [name for name in RECORDED if "/" in name])
