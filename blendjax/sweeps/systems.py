@@ -69,7 +69,9 @@ def per_occurrence(problem: Problem, config: Config, scored: Scoring, seeds: ran
     if not np.isfinite(choice.loss):
         raise Diverged(f"The {job.name} stack diverged: its loss is not finite. Try a lower learning_rate.")
     with meter.phase("seeds"):
-        outcome = school.trainer.train(school.course(choice, scored.splits, seeds, traced=True, keep=1))
+        outcome = school.trainer.train(
+            school.course(choice, school.members(scored.splits, seeds), traced=True, keep=1)
+        )
     factors, folds, found = problem.calibrate([choice.logits]).factors, len(scored.splits), {}
     for place, seed in zip(range(0, len(outcome.logits), folds), seeds, strict=True):
         logits = np.concatenate(outcome.logits[place : place + folds])

@@ -58,7 +58,7 @@ class Distillation:
             problem = self._school.problem
             others = problem.rows("unlabelled")
             seeds = range(problem.seed, problem.seed + 2)
-            course = self._school.course(self.choice, [Split(rows, others)], seeds)
+            course = self._school.course(self.choice, self._school.members([Split(rows, others)], seeds))
             logits = np.mean(self._school.trainer.train(course).logits, axis=0)
             targets = problem.probabilities([logits], self.factors)
             soft = Lesson(others, targets, np.ones(len(others), np.float32))

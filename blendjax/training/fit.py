@@ -85,23 +85,24 @@ class Fit:
 
     def train(self, *lots: Lot) -> list[list[Trained]]:
         """Each lot's seeds. They train in waves, so that memory does not grow with their number."""
-        most, courses, waves = max(20, 2 * self.school.trainer.chunk_size), [], []
+        school, courses, waves = self.school, [], []
         found: list[list[Trained]] = [[] for _ in lots]
         for (splits, seeds, keep), trained in zip(lots, found, strict=True):
-            size = max(1, most // len(splits))
-            for start in range(0, len(seeds), size):
-                some, kept = seeds[start : start + size], int(keep and start == 0)
-                courses += [
-                    self.school.course(each, splits, some, keep, kept) for each in self.choices.values()
-                ]
-                waves.append((trained, some, len(splits)))
-        finished = iter(self.school.trainer.train_all(courses))
-        for trained, some, count in waves:
+            members, count = school.members(splits, seeds), len(splits)
+            size = count * max(1, max(20, 2 * school.trainer.chunk_size) // count)
+            for start in range(0, len(members), size):
+                wave, kept = members[start : start + size], int(keep and start == 0)
+                courses += [school.course(choice, wave, keep, kept) for choice in self.choices.values()]
+                waves.append((trained, wave, count))
+        finished = iter(school.trainer.train_all(courses))
+        for trained, wave, count in waves:
             outcomes = {path: next(finished) for path in self.choices}
-            for number, seed in enumerate(some):
-                own = slice(number * count, (number + 1) * count)
-                logits = {path: np.concatenate(outcome.logits[own]) for path, outcome in outcomes.items()}
-                trained.append(Trained(seed, logits, outcomes, own.start))
+            for first in range(0, len(wave), count):
+                logits = {
+                    path: np.concatenate(each.logits[first : first + count])
+                    for path, each in outcomes.items()
+                }
+                trained.append(Trained(wave[first].seed, logits, outcomes, first))
         return found
 
     def refit(self, seeds: Sequence[int], *others: Lot) -> list[list[Trained]]:

@@ -41,7 +41,7 @@ class School:
     def choose(self, *groups: Sequence[Job], epochs: int | None = None) -> list[Choice]:
         """Of each group, the job with the least validation loss, after `epochs` or after the best number."""
         problem = self.problem
-        members = self._members(problem.validation, [problem.seed])
+        members = self.members(problem.validation, [problem.seed])
 
         def judge(logits: list[np.ndarray]) -> Calibration:
             return problem.calibrate([np.concatenate(logits)])
@@ -60,17 +60,12 @@ class School:
         return [min(group, key=lambda choice: choice.loss) for group in choices]
 
     def course(
-        self,
-        choice: Choice,
-        splits: Sequence[Split],
-        seeds: Sequence[int],
-        traced: bool = False,
-        keep: int = 0,
+        self, choice: Choice, members: Sequence[Member], traced: bool = False, keep: int = 0
     ) -> Course:
-        """One member for each seed and split, in that order."""
         tracing = Tracing(len(self.problem.train), choice.factors) if traced else None
-        return Course(choice.job, self._members(splits, seeds), choice.epochs, None, tracing, keep)
+        return Course(choice.job, members, choice.epochs, None, tracing, keep)
 
-    def _members(self, splits: Sequence[Split], seeds: Sequence[int]) -> list[Member]:
+    def members(self, splits: Sequence[Split], seeds: Sequence[int]) -> list[Member]:
+        """One for each seed and split, in that order."""
         lessons = [(self.syllabus(split.trained), split.watched) for split in splits]
         return [Member(seed, *lesson, watched) for seed in seeds for lesson, watched in lessons]

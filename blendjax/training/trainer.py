@@ -92,6 +92,7 @@ class Trainer:
                     finished.result()
             finally:  # After an error or Ctrl-C, the others end with their epoch.
                 stop.set()
+                pool.shutdown(cancel_futures=True)
         return [each.result() for each in running]
 
     def _train(self, course: Course, stage: Stage, stop: Event) -> Outcome:
