@@ -74,7 +74,7 @@ def side_by_side(*contenders):
     for _ in range(5):
         for measure, own in quick:
             own.append(measure())
-        if time.perf_counter() - started > 2:
+        if time.perf_counter() - started > 2 * LONG:
             break
     return [Cost(*map(median, zip(*own, strict=True))) for own in rounds]
 

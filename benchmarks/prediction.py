@@ -1,6 +1,7 @@
 """Raw strings in, labels out, on one core, against Model2Vec, PyTorch and DistilBERT.
 
 Every batch is new to the process. Contenders take each batch in turn, and the median batch counts.
+Of three such processes, each line shows the one with the median ratio.
 """
 
 import os
@@ -157,14 +158,18 @@ def whole_processes(folder, texts):
     return lines[-1][-1]
 
 
+def one_round(folder):
+    command = [sys.executable, "-m", "benchmarks.prediction", folder]
+    subprocess.run(command, check=True, env=os.environ | ONE_THREAD)
+    return [[*line, line[2] / line[3]] for line in pickle.loads((folder / "lines").read_bytes())]
+
+
 def run():
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         prepare(folder)
-        subprocess.run(
-            [sys.executable, "-m", "benchmarks.prediction", name], check=True, env=os.environ | ONE_THREAD
-        )
-        lines = [[*line, line[2] / line[3]] for line in pickle.loads((folder / "lines").read_bytes())]
+        rounds = zip(*(one_round(folder) for _ in range(3)), strict=True)
+        lines = [sorted(repeats, key=lambda line: line[-1])[1] for repeats in rounds]
         show(
             lines,
             ["case", "peer", "ours, texts/s", "peer, texts/s", "ratio"],

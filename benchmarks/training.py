@@ -1,6 +1,7 @@
 """Twenty seeds of cnn+lstm: our trainer against PyTorch, on the same batches in float32.
 
-Each contender is a new process with no compilation cache. It trains one epoch to warm up, then all seeds.
+Each contender is a new process with no compilation cache, and trains one epoch to warm up. They then take
+turns of a few seeds, since a shared machine's speed drifts within seconds.
 """
 
 import json
@@ -11,6 +12,7 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from subprocess import PIPE
 
 import numpy as np
 
@@ -21,39 +23,61 @@ from benchmarks.common import rows, show
 SEEDS, EPOCHS = 20, 6
 
 
-def child(contender, folder, first, step):
-    lesson, seeds = pickle.loads(Path(folder, "lesson").read_bytes()), range(int(first), SEEDS, int(step))
+def child(contender, folder):
+    """It trains each line of seeds that it reads. When they end, it prints all their accuracies."""
+    lesson, networks = pickle.loads(Path(folder, "lesson").read_bytes()), []
     if contender == "ours":
         fit, predict = stacks.ours(lesson, pickle.loads(Path(folder, "problem").read_bytes()))
     else:
         fit, predict = stacks.pytorch(lesson)
-    fit(seeds[:1], 1)
-    started = time.time()
-    networks = fit(seeds, EPOCHS)
-    ended = time.time()
+    fit([0], 1)
+    print(flush=True)
+    for line in sys.stdin:
+        networks += fit(json.loads(line), EPOCHS)
+        print(flush=True)
     accuracy = [np.mean((lesson.prior + predict(each)).argmax(axis=1) == lesson.answers) for each in networks]
-    print(json.dumps({"seconds": ended - started, "ended": ended, "accuracy": accuracy}))
+    print(json.dumps(accuracy))
 
 
-def contend(contender, folder, processes=1):
-    """Seconds once warm, seconds from the start of the process, and each seed's accuracy."""
-    environment = os.environ | ({"OMP_NUM_THREADS": "1"} if processes > 1 else {})
-    started = time.time()
-    children = [
-        subprocess.Popen(
-            [sys.executable, "-m", "benchmarks.training", contender, folder, str(first), str(processes)],
-            stdout=subprocess.PIPE,
-            env=environment,
-        )
-        for first in range(processes)
-    ]
-    results = [json.loads(each.communicate()[0]) for each in children]
-    accuracy = np.concatenate([each["accuracy"] for each in results])
-    return (
-        max(each["seconds"] for each in results),
-        max(each["ended"] for each in results) - started,
-        accuracy,
-    )
+class Contender:
+    def __init__(self, name, folder, processes=1):
+        command = [sys.executable, "-m", "benchmarks.training", name, folder]
+        environment = os.environ | ({"OMP_NUM_THREADS": "1"} if processes > 1 else {})
+        self._children = [
+            subprocess.Popen(command, stdin=PIPE, stdout=PIPE, text=True, env=environment)
+            for _ in range(processes)
+        ]
+        self._start, self._warm = timed(self._wait), 0.0
+
+    def train(self, seeds):
+        time.sleep(0.3)  # The last contender's threads stop spinning.
+        self._warm += timed(self._deal, seeds)
+
+    def finish(self):
+        """Seconds once warm, those and the start of the process, and each seed's accuracy."""
+        accuracy = np.concatenate([json.loads(each.communicate()[0]) for each in self._children])
+        return self._warm, self._start + self._warm, accuracy
+
+    def _deal(self, seeds):
+        for first, each in enumerate(self._children):
+            print(list(seeds[first :: len(self._children)]), file=each.stdin, flush=True)
+        self._wait()
+
+    def _wait(self):
+        for each in self._children:
+            each.stdout.readline()
+
+
+def race(folder, cores):
+    contenders = {
+        "blendjax": Contender("ours", folder),
+        "PyTorch, all cores": Contender("pytorch", folder),
+        "PyTorch, a process per core": Contender("pytorch", folder, min(cores, SEEDS)),
+    }
+    for first in range(0, SEEDS, 2 * cores):
+        for each in contenders.values():
+            each.train(range(SEEDS)[first : first + 2 * cores])
+    return {name: each.finish() for name, each in contenders.items()}
 
 
 def prepare(task, folder):
@@ -72,11 +96,7 @@ def run(*tasks):
     for task in tasks or ("sst2", "qnli"):
         with tempfile.TemporaryDirectory() as folder:
             operations = prepare(task, folder)
-            results = {
-                "blendjax": contend("ours", folder),
-                "PyTorch, all cores": contend("pytorch", folder),
-                "PyTorch, a process per core": contend("pytorch", folder, min(cores, SEEDS)),
-            }
+            results = race(folder, cores)
         warm, cold, accuracy = results["blendjax"]
         for name, (seconds, whole, scores) in results.items():
             share = 100 * operations / seconds / peak
