@@ -13,6 +13,8 @@ from sklearn.multiclass import OneVsRestClassifier
 
 MOST_FOR_CHARACTERS = 1_000_000
 """Rows times classes. Beyond this, character n-grams would take longer than the run itself."""
+MOST_FOR_ONE_PROCESS = 500_000
+"""Rows times classes. Beyond this, starting a process on each core pays."""
 
 
 def majority(truth: Bool[np.ndarray, "rows classes"], rows: int) -> Float[np.ndarray, "rows classes"]:
@@ -65,5 +67,9 @@ def predict(
         warnings.simplefilter("ignore", ConvergenceWarning)
         if binary and 0 < truth[:, 1].sum() < len(truth):
             return regression.fit(trained, truth[:, 1]).predict_proba(scored)
-        each = OneVsRestClassifier(regression).fit(trained, truth.astype(int)).predict_proba(scored)
+        # Threads would share liblinear's random numbers. Processes get arrays that they cannot sort.
+        trained.sum_duplicates()
+        jobs = -1 if truth.size > MOST_FOR_ONE_PROCESS else 1
+        fitted = OneVsRestClassifier(regression, n_jobs=jobs).fit(trained, truth.astype(int))
+        each = fitted.predict_proba(scored)
     return each if multilabel else each / each.sum(axis=1, keepdims=True)
