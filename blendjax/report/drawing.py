@@ -4,6 +4,7 @@ import io
 import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import matplotlib
@@ -59,10 +60,13 @@ class Plot:
             matplotlib.rcParams.update(_STYLE)  # type: ignore[arg-type]
             # A name in a script that the bundled font lacks is still whole in the SVG and in the numbers.
             warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not support")
-            figure = Figure()
-            self.draw(figure)
-            figure.savefig(image, format=kind, metadata=_NO_DATE.get(kind))
+            self._figure.savefig(image, format=kind, metadata=_NO_DATE.get(kind))
         return image.getvalue()
+
+    @cached_property
+    def _figure(self) -> Figure:
+        self.draw(figure := Figure())
+        return figure
 
     def save(self, path: Path, numbers: Path) -> None:
         write_whole(path, self.render(path.suffix[1:].lower()))
