@@ -35,7 +35,10 @@ def _counts(
     size, counts = max(len(texts), 1), []
     rows = [_numbered(zip(*np.split(texts, sides), strict=True))] if sides > 1 else []
     for units in (texts, *rows):
-        pairs = np.unique(keys.astype(np.int64) * size + units.take(owners, mode="wrap"))
+        # Asked for counts, `unique` sorts; otherwise it hashes, which is far slower on millions of numbers.
+        pairs, _ = np.unique(
+            keys.astype(np.int64) * size + units.take(owners, mode="wrap"), return_counts=True
+        )
         distinct, count = np.unique(pairs // size, return_counts=True)
         counts.append(count)
     return distinct, np.min(counts, axis=0)
