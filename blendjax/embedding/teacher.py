@@ -47,8 +47,6 @@ class Teacher:
     ) -> Float[np.ndarray, "n width"]:
         """Of these pieces, or else of all the tokeniser's."""
         ids = np.arange(self.tokenizer.get_vocab_size()) if ids is None else np.asarray(ids, int)
-        if ids.min(initial=0) < 0:
-            raise InputError(f"{self.name} has no piece {ids.min()}. Its ids count from 0.")
         vectors = np.empty((len(ids), self.width), np.float32)
         for places, rows, block in self.input_blocks(ids):
             vectors[places] = block[rows]
@@ -61,6 +59,8 @@ class Teacher:
 
         A multilingual teacher's vectors take up to a gigabyte, so they are never held together.
         """
+        if ids.min(initial=0) < 0:
+            raise InputError(f"{self.name} has no piece {ids.min()}. Its ids count from 0.")
         self._check_pieces(ids.max(initial=0) + 1)
         for rows, block in self._weights.blocks("words"):
             places = np.flatnonzero((ids >= rows.start) & (ids < rows.stop))

@@ -86,10 +86,11 @@ class Fit:
     def train(self, *lots: Lot) -> list[list[Trained]]:
         """Each lot's seeds. They train in waves, so that memory does not grow with their number."""
         school, courses, waves = self.school, [], []
+        most = max(20, 2 * school.trainer.chunk_size)
         found: list[list[Trained]] = [[] for _ in lots]
         for (splits, seeds, keep), trained in zip(lots, found, strict=True):
             members, count = school.members(splits, seeds), len(splits)
-            size = count * max(1, max(20, 2 * school.trainer.chunk_size) // count)
+            size = count * max(1, most // count)
             for start in range(0, len(members), size):
                 wave, kept = members[start : start + size], int(keep and start == 0)
                 courses += [school.course(choice, wave, keep, kept) for choice in self.choices.values()]
